@@ -1,0 +1,3 @@
+//! PatLang's front end: source text to IR.
+
+pub mod ir;

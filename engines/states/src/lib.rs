@@ -1,0 +1,1 @@
+//! The visited set of a state-space search.

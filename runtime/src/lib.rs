@@ -1,0 +1,1 @@
+//! PatLang's values, worlds, interpreter and host functions.

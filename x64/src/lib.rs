@@ -1,0 +1,1 @@
+//! PatLang's x86-64 JIT.
