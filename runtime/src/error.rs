@@ -1,0 +1,90 @@
+//! Runtime errors. They travel as returned values through both tiers, gathering a call stack on the way out.
+
+use std::fmt;
+
+use pat_compiler::ir::Span;
+
+use crate::code::FunctionId;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// One word, so that success stays cheap.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    fault: Fault,
+    trace: Vec<Place>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The only kind that `try_call` catches.
+    Raised(String),
+    /// The program asked to end with this code.
+    Exit(i32),
+    /// Nobody reads the output any more.
+    OutputClosed,
+    /// A fiber's world is ending, and the fiber must give back what it holds.
+    Cancelled,
+}
+
+/// Where one call was when the error passed through it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub function: FunctionId,
+    pub span: Span,
+}
+
+impl Error {
+    #[cold]
+    pub fn raised(message: impl Into<String>) -> Error {
+        Fault::Raised(message.into()).into()
+    }
+
+    pub fn fault(&self) -> &Fault {
+        &self.0.fault
+    }
+
+    /// Innermost call first.
+    pub fn trace(&self) -> &[Place] {
+        &self.0.trace
+    }
+
+    pub fn passing(mut self, place: Place) -> Error {
+        self.0.trace.push(place);
+        self
+    }
+}
+
+impl From<Fault> for Error {
+    #[cold]
+    fn from(fault: Fault) -> Error {
+        Error(Box::new(Details { fault, trace: Vec::new() }))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.fault() {
+            Fault::Raised(message) => out.write_str(message),
+            Fault::Exit(code) => write!(out, "the program exited with code {code}"),
+            Fault::OutputClosed => out.write_str("the output was closed"),
+            Fault::Cancelled => out.write_str("the fiber was cancelled"),
+        }
+    }
+}
+
+/// `; did you mean ...?` if one of the candidates is close to the name, else nothing.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    pat_compiler::nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean `{near}`?"))
+}
+
+/// Returns a raised error with a formatted message.
+macro_rules! fail {
+    ($($message:tt)*) => {
+        return Err($crate::error::Error::raised(format!($($message)*)))
+    };
+}
+pub(crate) use fail;

@@ -1,0 +1,133 @@
+//! The five arithmetic operators, at the lowest level of the tower that holds both operands.
+
+use num_bigint::BigInt;
+use num_complex::Complex64;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{Num, Zero};
+
+use super::Number;
+use crate::error::{Result, fail};
+use crate::value::Value;
+
+/// The size of the largest exact number: about twenty million digits.
+pub const MAX_BITS: u64 = 1 << 26;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl Arithmetic {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Arithmetic::Add => "+",
+            Arithmetic::Subtract => "-",
+            Arithmetic::Multiply => "*",
+            Arithmetic::Divide => "/",
+            Arithmetic::Remainder => "%",
+        }
+    }
+
+    /// The result, if it is an `Int` too.
+    #[inline]
+    pub fn on_ints(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            Arithmetic::Add => left.checked_add(right),
+            Arithmetic::Subtract => left.checked_sub(right),
+            Arithmetic::Multiply => left.checked_mul(right),
+            Arithmetic::Divide => left.checked_div(right).filter(|quotient| quotient * right == left),
+            Arithmetic::Remainder => left.checked_rem(right),
+        }
+    }
+
+    /// For the levels whose own operators mean just what ours do.
+    #[inline]
+    pub fn on<N: Num>(self, left: N, right: N) -> N {
+        match self {
+            Arithmetic::Add => left + right,
+            Arithmetic::Subtract => left - right,
+            Arithmetic::Multiply => left * right,
+            Arithmetic::Divide => left / right,
+            Arithmetic::Remainder => left % right,
+        }
+    }
+
+    pub fn apply(self, left: &Value, right: &Value) -> Result<Value> {
+        let (Some(a), Some(b)) = (Number::of(left), Number::of(right)) else {
+            fail!("`{}` needs numbers, but got {} and {}", self.symbol(), left.describe(), right.describe());
+        };
+        match (a, b) {
+            (Number::Complex(_), _) | (_, Number::Complex(_)) => self.on_complex(a.to_complex(), b.to_complex()),
+            (Number::Float(_), _) | (_, Number::Float(_)) => Ok(self.on(a.to_complex().re, b.to_complex().re).into()),
+            (_, Number::Int(0)) if matches!(self, Arithmetic::Divide | Arithmetic::Remainder) => {
+                fail!("division by zero")
+            }
+            (Number::Int(a), Number::Int(b)) if let Some(result) = self.on_ints(a, b) => Ok(result.into()),
+            (Number::Int(a), Number::Int(b)) if self == Arithmetic::Divide => Ok(small_fraction(a.into(), b.into())),
+            _ => self.on_exact(a, b),
+        }
+    }
+
+    fn on_complex(self, left: Complex64, right: Complex64) -> Result<Value> {
+        if self == Arithmetic::Remainder {
+            fail!("`%` needs real numbers, but got a complex one");
+        }
+        Ok(self.on(left, right).into())
+    }
+
+    fn on_exact(self, left: Number<'_>, right: Number<'_>) -> Result<Value> {
+        if bits(left) + bits(right) > MAX_BITS {
+            fail!("this number would need more than {MAX_BITS} bits");
+        }
+        if let (Some(a), Some(b)) = (left.to_big(), right.to_big()) {
+            return Ok(self.on_bigs(&a, &b));
+        }
+        let exact = |number: Number<'_>| number.to_rational().expect("floats are dealt with").into_owned();
+        Ok(self.on(exact(left), exact(right)).into())
+    }
+
+    /// Works on references, since copying a large operand costs as much as adding to it.
+    fn on_bigs(self, left: &BigInt, right: &BigInt) -> Value {
+        match self {
+            Arithmetic::Add => (left + right).into(),
+            Arithmetic::Subtract => (left - right).into(),
+            Arithmetic::Multiply => (left * right).into(),
+            Arithmetic::Remainder => (left % right).into(),
+            Arithmetic::Divide => match left.div_rem(right) {
+                (quotient, remainder) if remainder.is_zero() => quotient.into(),
+                _ => BigRational::new(left.clone(), right.clone()).into(),
+            },
+        }
+    }
+}
+
+/// Reduces in machine words, which is many times quicker than in big integers.
+fn small_fraction(numerator: i128, denominator: i128) -> Value {
+    let common = i128::from((numerator.unsigned_abs() as u64).gcd(&(denominator.unsigned_abs() as u64)));
+    let common = common * denominator.signum();
+    BigRational::new_raw((numerator / common).into(), (denominator / common).into()).into()
+}
+
+fn bits(exact: Number<'_>) -> u64 {
+    match exact {
+        Number::Big(big) => big.bits(),
+        Number::Rational(rational) => rational.numer().bits() + rational.denom().bits(),
+        _ => 64,
+    }
+}
+
+pub fn negate(value: &Value) -> Result<Value> {
+    Ok(match Number::of(value) {
+        Some(Number::Int(integer)) => integer.checked_neg().map_or_else(|| (-BigInt::from(integer)).into(), Value::from),
+        Some(Number::Big(big)) => (-big).into(),
+        Some(Number::Rational(rational)) => (-rational).into(),
+        Some(Number::Float(float)) => (-float).into(),
+        Some(Number::Complex(complex)) => (-complex).into(),
+        None => fail!("`-` needs a number, but got {}", value.describe()),
+    })
+}

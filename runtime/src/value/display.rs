@@ -1,0 +1,102 @@
+//! The printed form of values.
+
+use std::fmt::{self, Display, Write};
+
+use super::{Tag, Value};
+use crate::number::Number;
+
+/// How much of a value a message quotes.
+const MAX_EXCERPT: usize = 60;
+
+impl Value {
+    /// The printed form for a message: with text in quotes, unit by name, and cut short if long.
+    pub fn excerpt(&self) -> String {
+        let mut excerpt = Excerpt(String::new());
+        if self.write(&mut excerpt, true).is_err() {
+            excerpt.0.push_str("...");
+        }
+        excerpt.0
+    }
+
+    /// The kind and an excerpt, as a message says them: `the list [1, 2]`.
+    pub fn describe(&self) -> String {
+        match self.tag() {
+            Tag::Unit => self.excerpt(),
+            Tag::Closure | Tag::Vector | Tag::Handle => format!("a {}", self.type_name()),
+            _ => format!("the {} {}", self.type_name(), self.excerpt()),
+        }
+    }
+
+    /// Walks with a stack of its own, since values may nest more deeply than the machine's allows.
+    fn write(&self, out: &mut impl Write, quoted: bool) -> fmt::Result {
+        let mut open = Vec::new();
+        let mut next = Some(self.clone());
+        loop {
+            if let Some(value) = next {
+                match value.brackets() {
+                    Some([opening, closing]) => {
+                        out.write_char(opening)?;
+                        open.push((value, 0_usize, closing));
+                    }
+                    None => value.write_atom(out, quoted)?,
+                }
+            }
+            let Some((whole, index, closing)) = open.last_mut() else { return Ok(()) };
+            next = whole.part(*index);
+            if next.is_none() {
+                out.write_char(*closing)?;
+                open.pop();
+                continue;
+            }
+            if *index > 0 {
+                out.write_str(if whole.tag() == Tag::Map && *index % 2 == 1 { ": " } else { ", " })?;
+            }
+            *index += 1;
+        }
+    }
+
+    fn brackets(&self) -> Option<[char; 2]> {
+        match self.tag() {
+            Tag::EmptyList | Tag::IntList | Tag::FloatList | Tag::List => Some(['[', ']']),
+            Tag::Set | Tag::Map => Some(['{', '}']),
+            _ => None,
+        }
+    }
+
+    fn write_atom(&self, out: &mut impl Write, quoted: bool) -> fmt::Result {
+        if let Some(text) = self.as_str() {
+            if quoted { write!(out, "{text:?}") } else { out.write_str(text) }
+        } else if let Some(number) = Number::of(self) {
+            write!(out, "{number}")
+        } else if let Some(truth) = self.as_bool() {
+            write!(out, "{truth}")
+        } else if self.is_unit() {
+            out.write_str(if quoted { "unit" } else { "" })
+        } else {
+            write!(out, "<{}>", self.type_name())
+        }
+    }
+}
+
+/// A writer that fails once it is full.
+struct Excerpt(String);
+
+impl Write for Excerpt {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fitting = text.floor_char_boundary(MAX_EXCERPT - self.0.len());
+        self.0.push_str(&text[..fitting]);
+        if fitting == text.len() { Ok(()) } else { Err(fmt::Error) }
+    }
+}
+
+impl Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, false)
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out, true)
+    }
+}

@@ -1,0 +1,58 @@
+//! Hashing that agrees with the total order's equality, so `1`, `1.0` and lists of either hash alike.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::fast::FixedState;
+use smallvec::SmallVec;
+
+use super::{Tag, Value};
+use crate::number;
+
+impl Value {
+    #[inline]
+    pub fn fingerprint(&self) -> u64 {
+        FixedState::default().hash_one(self)
+    }
+
+    /// All but the parts.
+    #[inline]
+    fn hash_outside(&self, hasher: &mut impl Hasher) {
+        match self.tag() {
+            Tag::Int => hasher.write_u64(self.payload),
+            Tag::ShortText | Tag::Bool => hasher.write_u128(u128::from(self.payload) << 64 | u128::from(self.head.get())),
+            Tag::Float | Tag::Wide => hasher.write_u64(number::hash_bits(self)),
+            Tag::AsciiText | Tag::UnicodeText => self.as_str().hash(hasher),
+            Tag::Vector | Tag::Handle => self.serial().hash(hasher),
+            _ => hasher.write_usize(self.length().unwrap_or(0) << 4 | usize::from(self.rank())),
+        }
+    }
+
+    /// Walks with a stack of its own, since values may nest more deeply than the machine's allows.
+    fn hash_parts(&self, hasher: &mut impl Hasher) {
+        let mut outer = SmallVec::<[_; 4]>::new();
+        let (mut whole, mut index) = (self.clone(), 0);
+        loop {
+            let Some(part) = whole.part(index) else {
+                let Some(resumed) = outer.pop() else { return };
+                (whole, index) = resumed;
+                continue;
+            };
+            index += 1;
+            part.hash_outside(hasher);
+            if part.has_parts() {
+                outer.push((whole, index));
+                (whole, index) = (part, 0);
+            }
+        }
+    }
+}
+
+impl Hash for Value {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.hash_outside(hasher);
+        if self.has_parts() {
+            self.hash_parts(hasher);
+        }
+    }
+}
