@@ -1,3 +1,62 @@
 //! PatLang's front end: source text to IR.
+//!
+//! `syntax` parses a file, `includes` gathers a program's files, `resolve` works out what each name means, and
+//! `lower` writes the [`ir`]. The bundled [`Library`] goes through the same passes when `pat` is built. [`verify`]
+//! checks IR that came from anywhere else.
+//!
+//! The passes recurse up to [`ir::MAX_NESTING`] levels, for which a stack of 64 MiB is ample.
 
 pub mod ir;
+
+mod error;
+mod includes;
+mod library;
+mod lower;
+mod report;
+mod resolve;
+mod sources;
+mod suggest;
+mod syntax;
+mod verify;
+mod wording;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use error::{CompileError, Habit, Problem};
+pub use library::Library;
+pub use report::render_error;
+pub use sources::{Location, decode};
+pub use suggest::nearest;
+pub use verify::{Flaw, Malformed, verify};
+
+/// The name of a host function, and how many arguments it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub name: &'static str,
+    pub min: usize,
+    /// `None` if there is no limit.
+    pub max: Option<usize>,
+}
+
+/// Everything outside a program's text that compiling it depends on. This crate touches no file but through it.
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub hosts: &'a [Signature],
+    pub library: &'a Library,
+    /// Reads an included file. [`io::ErrorKind::NotFound`] sends the search on to the library.
+    pub read: &'a dyn Fn(&Path) -> io::Result<String>,
+    /// Gives every path to one file the same spelling, so that it is included once. On failure the path is kept.
+    pub canonicalize: &'a dyn Fn(&Path) -> io::Result<PathBuf>,
+}
+
+/// Compiles the program whose first file is at `path` and holds `text`.
+pub fn compile(path: &Path, text: &str, environment: &Environment) -> Result<ir::Program, CompileError> {
+    let mut sources = sources::Sources::default();
+    let program = includes::gather(path, text, environment, &mut sources)
+        .and_then(|gathered| lower::program(&gathered, &sources, environment));
+    match program {
+        Ok(program) => Ok(ir::Program { files: sources.files, ..program }),
+        Err(fault) => Err(fault.locate(&sources)),
+    }
+}

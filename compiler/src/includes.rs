@@ -1,0 +1,103 @@
+//! Follows `include` statements, splicing each file's statements in where it is first reached.
+
+use std::collections::{HashMap, HashSet};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Outcome, Problem};
+use crate::ir::{MAX_NESTING, Span};
+use crate::library::base_name;
+use crate::sources::{FileId, Sources};
+use crate::syntax::ast::{Statement, StatementKind, Tree};
+use crate::{Environment, nearest, syntax};
+
+/// Every file of a program or of the library, parsed.
+#[derive(Default)]
+pub struct Gathered {
+    pub tree: Tree,
+    /// The top-level statements other than `include`, in the order they run, each with its file.
+    pub statements: Vec<(FileId, Statement)>,
+    /// The library's files that a program includes, directly or not.
+    pub bundled: HashSet<FileId>,
+}
+
+pub fn gather(path: &Path, text: &str, environment: &Environment, sources: &mut Sources) -> Outcome<Gathered> {
+    let mut gatherer = Gatherer { environment, sources, gathered: Gathered::default(), files: HashMap::new() };
+    gatherer.splice(path, text, 0)?;
+    Ok(gatherer.gathered)
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    Started,
+    Finished,
+}
+
+struct Gatherer<'a> {
+    environment: &'a Environment<'a>,
+    sources: &'a mut Sources,
+    gathered: Gathered,
+    files: HashMap<PathBuf, Progress>,
+}
+
+impl Gatherer<'_> {
+    fn splice(&mut self, path: &Path, text: &str, depth: usize) -> Outcome<()> {
+        let file = self.sources.add(path.display().to_string(), text);
+        let block = syntax::parse(&self.sources.files[file].text, self.sources.bases[file], &mut self.gathered.tree)?;
+        for statement in block {
+            let StatementKind::Include(name) = &statement.kind else {
+                self.gathered.statements.push((file, statement));
+                continue;
+            };
+            // Done here and not on entry, so that a program without includes makes no system call.
+            if self.files.is_empty() {
+                self.files.insert(self.identity(path), Progress::Started);
+            }
+            self.include(name, path, statement.span, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, name: &str, includer: &Path, span: Span, depth: usize) -> Outcome<()> {
+        let path = includer.parent().unwrap_or(Path::new("")).join(name);
+        let identity = self.identity(&path);
+        match self.files.get(&identity) {
+            Some(Progress::Finished) => return Ok(()),
+            Some(Progress::Started) => return Err(Problem::IncludeCycle(name.to_owned()).at(span)),
+            None if depth > MAX_NESTING => return Err(Problem::TooDeep.at(span)),
+            None => {}
+        }
+        match (self.environment.read)(&path) {
+            Ok(text) => {
+                self.files.insert(identity.clone(), Progress::Started);
+                self.splice(&path, &text, depth)?;
+                self.files.insert(identity, Progress::Finished);
+                Ok(())
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => self.include_bundled(name, span),
+            Err(error) => Err(Problem::UnreadableInclude { path: name.to_owned(), reason: error.to_string() }.at(span)),
+        }
+    }
+
+    fn include_bundled(&mut self, name: &str, span: Span) -> Outcome<()> {
+        let library = self.environment.library;
+        let file = find_bundled(name, library.file_names()).map_err(|problem| problem.at(span))?;
+        self.gathered.bundled.extend(library.files_reached_from(file));
+        Ok(())
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        (self.environment.canonicalize)(path).unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+/// Finds a library file. Base names are unique in the library, so any folders before one are ignored.
+pub fn find_bundled<'a>(path: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<FileId, Problem> {
+    let (wanted, base_names) = (base_name(path), names.map(base_name));
+    base_names.clone().position(|name| name == wanted).ok_or_else(|| {
+        let with_extension = base_names.clone().find(|name| name.strip_suffix(".patlang") == Some(wanted));
+        let stems = base_names.filter_map(|name| name.strip_suffix(".patlang"));
+        let misspelt = || nearest(wanted.trim_end_matches(".patlang"), stems).map(|stem| format!("{stem}.patlang"));
+        Problem::MissingInclude { path: path.to_owned(), nearest: with_extension.map(String::from).or_else(misspelt) }
+    })
+}

@@ -1,0 +1,129 @@
+//! The bundled library, compiled when `pat` is built and decoded a function at a time.
+//!
+//! ```text
+//! | catalogue | function 0 | function 1 | ... | text of file 0 | text of file 1 | ... |
+//!             ^ extents count from here
+//! ```
+//!
+//! Opening the library decodes only the catalogue, so a script pays for no more than it calls.
+
+mod build;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{Function, FunctionIndex, Global, GlobalIndex, Span};
+use crate::sources::{FileId, Location};
+
+/// The bundled library. The default one is empty.
+#[derive(Debug, Default)]
+pub struct Library {
+    catalogue: Catalogue<'static>,
+    contents: &'static [u8],
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Catalogue<'a> {
+    #[serde(borrow)]
+    files: Vec<FileEntry<'a>>,
+    /// Sorted by name.
+    exports: Vec<Export<'a>>,
+    functions: Vec<Range<usize>>,
+    globals: Vec<(&'a str, Option<FunctionIndex>)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct FileEntry<'a> {
+    name: &'a str,
+    /// The offset at which its spans start.
+    base: u32,
+    text: Range<usize>,
+    /// The file itself, and all that it includes, directly or not.
+    reaches: Vec<FileId>,
+}
+
+/// A public function.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Export<'a> {
+    pub name: &'a str,
+    pub index: FunctionIndex,
+    pub parameters: u32,
+    pub file: FileId,
+}
+
+impl Library {
+    /// # Panics
+    /// If `bytes` did not come from [`Library::build`].
+    pub fn open(bytes: &'static [u8]) -> Library {
+        let (catalogue, contents) = postcard::take_from_bytes(bytes).expect("the library was built by this compiler");
+        Library { catalogue, contents }
+    }
+
+    /// The public function called `name`.
+    pub fn function_named(&self, name: &str) -> Option<FunctionIndex> {
+        self.export(name).map(|export| export.index)
+    }
+
+    /// Decodes a function. Its `Callee::Own`, closures and globals are the library's.
+    pub fn function(&self, index: FunctionIndex) -> Function {
+        let extent = self.catalogue.functions[index as usize].clone();
+        postcard::from_bytes(&self.contents[extent]).expect("the library was built by this compiler")
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.catalogue.functions.len()
+    }
+
+    pub fn global(&self, index: GlobalIndex) -> Global {
+        let (name, initializer) = self.catalogue.globals[index as usize];
+        Global { name: name.to_owned(), initializer }
+    }
+
+    pub fn global_count(&self) -> usize {
+        self.catalogue.globals.len()
+    }
+
+    /// The names of the public functions, sorted.
+    pub fn public_names(&self) -> impl Iterator<Item = &str> {
+        self.exports().iter().map(|export| export.name)
+    }
+
+    /// Where a span of one of the library's functions starts.
+    pub fn locate(&self, span: Span) -> Option<Location> {
+        let file = self.catalogue.files.iter().rfind(|file| file.base <= span.0)?;
+        let text = str::from_utf8(&self.contents[file.text.clone()]).ok()?;
+        Location::within(file.name, text, file.base as usize, span)
+    }
+
+    pub(crate) fn exports(&self) -> &[Export<'static>] {
+        &self.catalogue.exports
+    }
+
+    pub(crate) fn export(&self, name: &str) -> Option<Export<'static>> {
+        let position = self.exports().binary_search_by_key(&name, |export| export.name).ok()?;
+        Some(self.exports()[position])
+    }
+
+    pub(crate) fn file_name(&self, file: FileId) -> &str {
+        self.catalogue.files[file].name
+    }
+
+    pub(crate) fn file_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.catalogue.files.iter().map(|file| file.name)
+    }
+
+    pub(crate) fn files_reached_from(&self, file: FileId) -> &[FileId] {
+        &self.catalogue.files[file].reaches
+    }
+}
+
+/// The last part of a path, by which a library file is included.
+pub(crate) fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether a library file's functions are visible without an `include`.
+pub(crate) fn needs_no_include(file_name: &str) -> bool {
+    file_name.starts_with("prelude/") || file_name.starts_with("testing/")
+}

@@ -1,0 +1,152 @@
+//! Turns the parser's list of acceptable tokens into an explanation of a syntax error.
+
+use super::filter::Filtered;
+use super::token::{Lexeme, Token};
+use crate::error::{Fault, Habit, Problem};
+use crate::ir::Span;
+
+const CLOSERS: [&str; 5] = [")", "]", "}", "end", "end of hole"];
+
+/// The terminals worth naming even where a whole expression or statement could also stand.
+const PUNCTUATION: [&str; 16] = [
+    ",",
+    ":",
+    "=",
+    "in",
+    "then",
+    "do",
+    "{",
+    ")",
+    "]",
+    "}",
+    "end of hole",
+    "case",
+    "end",
+    "takes",
+    "returns",
+    "end of line",
+];
+
+/// Explains why the last of `tokens` cannot come next. `expected` holds the grammar's terminals, quoted.
+pub fn explain(tokens: &[Filtered], expected: &[String], text: &str, base: u32) -> Fault {
+    let expected: Vec<&str> = expected.iter().map(|quoted| &quoted[1..quoted.len() - 1]).collect();
+    let (&Filtered { lexeme: found, opener }, before) = tokens.split_last().expect("the parser read a token");
+    let previous = before.last().map(|filtered| filtered.lexeme);
+    let lines = Lines { text, base };
+
+    if let Some(word) = misused_reserved_word(found, previous, &expected) {
+        return Problem::ReservedWord(word.text.to_owned()).at(word.span());
+    }
+
+    let closer = CLOSERS.into_iter().find(|closer| expected.contains(closer));
+    let is_ending =
+        matches!(found.token, Token::EndOfFile | Token::BraceClose | Token::ParenClose | Token::BracketClose);
+    if let (Some(closer), Some(opener), true) = (closer, opener, is_ending) {
+        let opener = lines.outdented_block(before, opener).filter(|_| closer == "end").unwrap_or(opener);
+        return Problem::Unclosed { closer: describe(closer), found: describe_found(found) }
+            .at(found.span())
+            .see(opener);
+    }
+
+    let problem = Problem::Unexpected {
+        expected: summarise(&expected),
+        found: describe_found(found),
+        habit: habit(found, previous, &expected),
+    };
+    let in_brackets = closer.is_some() && !expected.contains(&"end of line") && !expected.contains(&"let");
+    match opener.filter(|opener| in_brackets && lines.start(opener.0) != lines.start(found.start)) {
+        Some(opener) => problem.at(found.span()).see(opener),
+        None => problem.at(found.span()),
+    }
+}
+
+fn misused_reserved_word<'text>(
+    found: Lexeme<'text>,
+    previous: Option<Lexeme<'text>>,
+    expected: &[&str],
+) -> Option<Lexeme<'text>> {
+    let is_reserved = found.is_word() && super::lexer::lex(found.text, 0).0[0].token != Token::Name;
+    let wants_name = expected.contains(&"name") && !expected.contains(&"number");
+    let is_common_noun = matches!(found.token, Token::Goal | Token::Rule | Token::Class);
+    if is_reserved && (wants_name || is_common_noun && expected.contains(&"name")) {
+        return Some(found);
+    }
+    previous
+        .filter(|word| found.token == Token::Assign && matches!(word.token, Token::Goal | Token::Rule | Token::Class))
+}
+
+/// Recognises spellings from other languages.
+fn habit(found: Lexeme, previous: Option<Lexeme>, expected: &[&str]) -> Option<Habit> {
+    let previous = previous?;
+    match (previous.token, found.token) {
+        (Token::Plus | Token::Minus | Token::Product(_), Token::Assign) => Some(Habit::CompoundAssignment),
+        (_, Token::Assign) if expected.contains(&"==") => Some(Habit::SingleEquals),
+        (_, Token::Bar) if expected.contains(&"or") => Some(Habit::BarForOr),
+        (Token::BraceElse, Token::If) => Some(Habit::ElseIf),
+        (Token::Separator, _) | (_, Token::Separator) => None,
+        (_, Token::Product(_)) if found.text == "/" && previous.text == "/" => Some(Habit::SlashComment),
+        _ => None,
+    }
+}
+
+fn summarise(expected: &[&str]) -> Vec<String> {
+    let has = |terminal| expected.contains(&terminal);
+    let whole = match () {
+        () if has("let") => "a statement",
+        () if has("not") || has("bnot") => "an expression",
+        () if has("true") && has("[") => "a pattern",
+        () if has("*") => "an operator",
+        () => {
+            let named = expected.iter().filter(|&&terminal| !matches!(terminal, "end of file" | "} elif" | "} else"));
+            return named.map(|terminal| describe(terminal)).collect();
+        }
+    };
+    // Any expression could be the target of an assignment, but saying so would not help.
+    let is_helpful = |terminal: &&'static str| has(terminal) && *terminal != "=";
+    [whole.to_owned()].into_iter().chain(PUNCTUATION.into_iter().filter(is_helpful).map(describe)).collect()
+}
+
+fn describe(terminal: &str) -> String {
+    match terminal {
+        "name" | "number" | "string" => format!("a {terminal}"),
+        "end of line" => "the end of the line".to_owned(),
+        "end of hole" => "`}`".to_owned(),
+        _ => format!("`{terminal}`"),
+    }
+}
+
+fn describe_found(found: Lexeme) -> String {
+    match found.token {
+        Token::EndOfFile => "the end of the file".to_owned(),
+        Token::Separator if found.text != ";" => describe("end of line"),
+        Token::Text | Token::TemplateOpen => describe("string"),
+        Token::Number => describe("number"),
+        _ => format!("`{}`", found.text),
+    }
+}
+
+struct Lines<'text> {
+    text: &'text str,
+    base: u32,
+}
+
+impl Lines<'_> {
+    /// Where in the text the line that holds `offset` starts.
+    fn start(&self, offset: u32) -> usize {
+        self.text[..(offset - self.base) as usize].rfind('\n').map_or(0, |newline| newline + 1)
+    }
+
+    fn indentation(&self, offset: u32) -> usize {
+        self.text[self.start(offset)..].bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    }
+
+    /// A block that lacks its `end` takes that of the block around it, which is then the one left open.
+    /// Indentation gives the culprit away: it is the first block inside `outer` whose `end` sits to its left.
+    fn outdented_block(&self, tokens: &[Filtered], outer: Span) -> Option<Span> {
+        tokens.windows(2).find_map(|pair| {
+            let (end, opener) = (pair[1].lexeme, pair[1].opener?);
+            let is_candidate = end.token == Token::End && pair[0].lexeme.text == "\n" && opener.0 > outer.0;
+            (is_candidate && self.indentation(end.start) < self.indentation(opener.0)).then_some(opener)
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Text to syntax tree: the lexer, then the filter, then the generated parser.
+
+pub mod ast;
+mod builder;
+mod filter;
+mod lexer;
+mod literal;
+mod lookahead;
+mod mistake;
+mod token;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/syntax/grammar.rs"
+);
+
+use lalrpop_util::ParseError;
+
+use crate::error::Outcome;
+use ast::{Block, Tree};
+use builder::Builder;
+use token::Token;
+
+/// Parses one file, whose text starts at offset `base`, into `tree`. Of several mistakes, it reports the first.
+pub fn parse(text: &str, base: u32, tree: &mut Tree) -> Outcome<Block> {
+    let (lexemes, lexical_fault) = lexer::lex(text, base);
+    let (tokens, nesting_fault) = filter::filter(&lexemes);
+    let fault = nesting_fault.or(lexical_fault);
+
+    let is_cut_short = fault.is_some();
+    let mut read = 0;
+    let input = tokens
+        .iter()
+        .map(|filtered| filtered.lexeme)
+        .take_while(|lexeme| !(is_cut_short && lexeme.token == Token::EndOfFile))
+        .inspect(|_| read += 1)
+        .map(|lexeme| Ok((lexeme.start, lexeme.token, lexeme.end())))
+        .chain(fault.map(Err));
+
+    grammar::FileParser::new().parse(&mut Builder { tree, text, base }, input).map_err(|error| match error {
+        ParseError::User { error } => error,
+        ParseError::UnrecognizedToken { expected, .. } => mistake::explain(&tokens[..read], &expected, text, base),
+        _ => unreachable!("the tokens end with one end of file, or with a fault"),
+    })
+}

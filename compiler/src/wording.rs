@@ -1,0 +1,116 @@
+//! What each compile error says: the problem, what its second place is, and what to try.
+
+use std::fmt;
+
+use crate::error::{Habit, Problem};
+use crate::ir::MAX_NESTING;
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        use Problem::*;
+        match self {
+            InvalidUtf8 => write!(f, "this file is not valid UTF-8"),
+            StrayCharacter(c) if c.is_ascii_graphic() => write!(f, "unexpected character `{c}`"),
+            StrayCharacter(c) if c.is_control() => write!(f, "unexpected character U+{:04X}", u32::from(*c)),
+            StrayCharacter(c) => write!(f, "unexpected character `{c}` (U+{:04X})", u32::from(*c)),
+            UnterminatedString => write!(f, "this string has no closing quote"),
+            UnterminatedHole => write!(f, "a `{{` in this string has no closing `}}`"),
+            Unexpected { expected, found, .. } => write!(f, "expected {}, found {found}", alternatives(expected)),
+            Unclosed { closer, found } => write!(f, "expected {closer}, found {found}"),
+            ReservedWord(word) => write!(f, "`{word}` is a reserved word, so it cannot be a name"),
+            TooDeep => write!(f, "this is nested too deeply"),
+
+            MissingInclude { path, .. } => write!(f, "cannot find `{path}` beside this file or in the bundled library"),
+            UnreadableInclude { path, reason } => write!(f, "cannot read `{path}`: {reason}"),
+            IncludeCycle(path) => write!(f, "`{path}` includes itself through this line"),
+
+            Undefined { name, .. } if name == "end" => write!(f, "this `end` closes no block, and is no variable"),
+            Undefined { name, .. } => write!(f, "undefined name `{name}`"),
+            NotIncluded { name, file } => write!(f, "`{name}` is in `{file}`, which is not included"),
+            PrivateElsewhere { name, file } => write!(f, "`{name}` is private to `{file}`"),
+            NotConstant(name) => write!(f, "a function cannot read the top-level variable `{name}`"),
+            Repeated { what, name } => write!(f, "the {what} `{name}` is defined twice"),
+            ArgumentCount { name, min, max, given } => {
+                write!(f, "`{name}` takes {}, but is given {given}", argument_count(*min, *max))
+            }
+            AssignsImmutable(name) => write!(f, "cannot assign to `{name}`, which is not mutable"),
+            AssignsOuter(name) => write!(f, "cannot assign to `{name}`, which belongs to an outer scope"),
+            AssignsElement => write!(f, "cannot assign to an element"),
+            AssignsExpression => write!(f, "only a variable or a field can be assigned to"),
+            OutsideLoop(keyword) => write!(f, "`{keyword}` is not inside a loop"),
+            NotAtTopLevel(what) => write!(f, "{what} must be at the top level, outside any block"),
+            LogicUnavailable => write!(f, "logic and planning are not available in this build"),
+            MissingHost(name) => write!(f, "this needs the host function `{name}`, which this build lacks"),
+
+            NotADeclaration => write!(f, "a library file holds only functions, includes and `let NAME = ...`"),
+            HidesHost(name) => write!(f, "the public function `{name}` has the name of a host function"),
+        }
+    }
+}
+
+impl Problem {
+    pub(crate) fn related_label(&self) -> &'static str {
+        match self {
+            Problem::Unexpected { .. } | Problem::Unclosed { .. } => "this is still open",
+            Problem::Repeated { .. } => "first defined here",
+            Problem::NotConstant(_) | Problem::AssignsImmutable(_) | Problem::AssignsOuter(_) => "bound here",
+            _ => "defined here",
+        }
+    }
+
+    pub(crate) fn hint(&self) -> Option<String> {
+        use Problem::*;
+        Some(match self {
+            InvalidUtf8 => "save it with the UTF-8 encoding".into(),
+            StrayCharacter('\'' | '‘' | '’' | '“' | '”') => {
+                "a string is written in straight double quotes".into()
+            }
+            StrayCharacter('&') => "write `and`, or `band` for bits".into(),
+            UnterminatedHole => "write `{{` for a brace".into(),
+            Unexpected { habit: Some(habit), .. } => habit.correction().into(),
+            TooDeep => format!("the limit is about {MAX_NESTING} levels, and each operator in a chain adds one"),
+            MissingInclude { nearest: Some(name), .. } | Undefined { nearest: Some(name), .. } => {
+                format!("did you mean `{name}`?")
+            }
+            IncludeCycle(_) => "remove this `include`: a function is visible in every file of the program".into(),
+            NotIncluded { file, .. } => format!("add `include \"{file}\"`"),
+            NotConstant(_) => {
+                "pass it as an argument, or bind it with exactly one plain `let` outside any block".into()
+            }
+            AssignsImmutable(name) => format!("declare it with `let mut {name}`, or rebind it with `let {name} = ...`"),
+            AssignsOuter(_) => "return the new value instead, or keep it in an object's field".into(),
+            AssignsElement => "start the line with `let` to rebind the variable to an updated value".into(),
+            NotAtTopLevel("a function") => "a closure can go anywhere: `let f = |x| { ... }`".into(),
+            _ => return None,
+        })
+    }
+}
+
+impl Habit {
+    fn correction(self) -> &'static str {
+        match self {
+            Habit::SingleEquals => "write `==` to compare",
+            Habit::CompoundAssignment => "there is no compound assignment; write it out, as in `let n = n + 1`",
+            Habit::BarForOr => "write `or`, or `bor` for bits",
+            Habit::ElseIf => "write `elif`",
+            Habit::SlashComment => "a comment starts with `#`, and `div(a, b)` divides integers",
+        }
+    }
+}
+
+fn alternatives(items: &[String]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+fn argument_count(min: usize, max: Option<usize>) -> String {
+    let noun = if max.unwrap_or(min) == 1 { "argument" } else { "arguments" };
+    match max {
+        None => format!("at least {min} {noun}"),
+        Some(max) if max == min => format!("{min} {noun}"),
+        Some(max) if min == 0 => format!("at most {max} {noun}"),
+        Some(max) => format!("{min} to {max} {noun}"),
+    }
+}
