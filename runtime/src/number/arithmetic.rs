@@ -106,6 +106,12 @@ impl Arithmetic {
     }
 }
 
+/// `floor(left / right)`, if it is an `Int`.
+#[inline]
+pub fn floor_quotient(left: i64, right: i64) -> Option<i64> {
+    left.checked_div(right).map(|_| Integer::div_floor(&left, &right))
+}
+
 /// Reduces in machine words, which is many times quicker than in big integers.
 fn small_fraction(numerator: i128, denominator: i128) -> Value {
     let common = i128::from((numerator.unsigned_abs() as u64).gcd(&(denominator.unsigned_abs() as u64)));
@@ -123,7 +129,9 @@ fn bits(exact: Number<'_>) -> u64 {
 
 pub fn negate(value: &Value) -> Result<Value> {
     Ok(match Number::of(value) {
-        Some(Number::Int(integer)) => integer.checked_neg().map_or_else(|| (-BigInt::from(integer)).into(), Value::from),
+        Some(Number::Int(integer)) => {
+            integer.checked_neg().map_or_else(|| (-BigInt::from(integer)).into(), Value::from)
+        }
         Some(Number::Big(big)) => (-big).into(),
         Some(Number::Rational(rational)) => (-rational).into(),
         Some(Number::Float(float)) => (-float).into(),

@@ -39,7 +39,9 @@ pub fn is_nan(value: &Value) -> bool {
 
 /// Real numbers ascending, then NaN, then complex numbers by their parts.
 pub fn total_order(left: &Value, right: &Value) -> Ordering {
-    let (Some(a), Some(b)) = (Number::of(left), Number::of(right)) else { unreachable!("both have the rank of numbers") };
+    let (Some(a), Some(b)) = (Number::of(left), Number::of(right)) else {
+        unreachable!("both have the rank of numbers")
+    };
     match (a, b) {
         (Number::Complex(a), Number::Complex(b)) => {
             total_order(&a.re.into(), &b.re.into()).then_with(|| total_order(&a.im.into(), &b.im.into()))
@@ -61,7 +63,8 @@ pub fn hash_bits(value: &Value) -> u64 {
         let float = Number::to_float(number)?;
         (real_order(number, Number::Float(float)) == Some(Ordering::Equal)).then_some(float)
     };
-    let folded = |big: &num_bigint::BigInt| big.iter_u64_digits().fold(0, |word: u64, digit| word.rotate_left(7) ^ digit);
+    let folded =
+        |big: &num_bigint::BigInt| big.iter_u64_digits().fold(0, |word: u64, digit| word.rotate_left(7) ^ digit);
     match Number::of(value) {
         Some(Number::Int(integer)) => integer as u64,
         Some(Number::Complex(complex)) => of_float(complex.re) ^ of_float(complex.im).rotate_left(32),

@@ -4,6 +4,7 @@
 //! and a complex number on the real line is a float.
 
 mod arithmetic;
+mod bitwise;
 mod compare;
 
 use std::borrow::Cow;
@@ -14,7 +15,8 @@ use num_complex::Complex64;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
-pub use arithmetic::{Arithmetic, MAX_BITS, negate};
+pub use arithmetic::{Arithmetic, MAX_BITS, floor_quotient, negate};
+pub use bitwise::Bitwise;
 pub use compare::{hash_bits, is_nan, real_order, total_order};
 
 use crate::value::{Tag, Value};

@@ -17,6 +17,11 @@ impl Closure {
         Closure(Value::tagged(Tag::Closure, slots.into_payload()))
     }
 
+    /// A function that has no captures.
+    pub fn of(target: Target) -> Closure {
+        Closure::new(target, iter::empty())
+    }
+
     #[inline]
     pub fn target(&self) -> Target {
         Target::decode(self.0.slots()[0].payload as i64)

@@ -17,7 +17,10 @@ pub(super) struct Contents {
 
 impl Handle {
     pub(crate) fn new(kind: &'static str, serial: u64, state: impl Any) -> Handle {
-        Handle(Value::tagged(Tag::Handle, Shared::new(Contents { kind, serial, state: Box::new(state) }).into_payload()))
+        Handle(Value::tagged(
+            Tag::Handle,
+            Shared::new(Contents { kind, serial, state: Box::new(state) }).into_payload(),
+        ))
     }
 
     fn contents(&self) -> &Contents {

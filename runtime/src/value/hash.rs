@@ -19,7 +19,9 @@ impl Value {
     fn hash_outside(&self, hasher: &mut impl Hasher) {
         match self.tag() {
             Tag::Int => hasher.write_u64(self.payload),
-            Tag::ShortText | Tag::Bool => hasher.write_u128(u128::from(self.payload) << 64 | u128::from(self.head.get())),
+            Tag::ShortText | Tag::Bool => {
+                hasher.write_u128(u128::from(self.payload) << 64 | u128::from(self.head.get()))
+            }
             Tag::Float | Tag::Wide => hasher.write_u64(number::hash_bits(self)),
             Tag::AsciiText | Tag::UnicodeText => self.as_str().hash(hasher),
             Tag::Vector | Tag::Handle => self.serial().hash(hasher),

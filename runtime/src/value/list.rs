@@ -73,6 +73,12 @@ impl List {
         self.len() == 0
     }
 
+    /// Whether one more element would be within the limit.
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.len() < super::MAX_LENGTH
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
         let Some(payloads) = self.bare() else { return self.0.slots().get(index).cloned() };

@@ -148,9 +148,15 @@ impl Set {
         positions
     }
 
+    /// The member that has `rank` smaller ones.
+    #[inline]
+    pub fn of_rank(&self, rank: usize) -> &Value {
+        &self.members()[self.position_of_rank(rank)]
+    }
+
     /// In ascending order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Value> + ExactSizeIterator {
-        (0..self.len()).map(|rank| &self.members()[self.position_of_rank(rank)])
+        (0..self.len()).map(|rank| self.of_rank(rank))
     }
 
     /// Whether it was new.

@@ -1,0 +1,98 @@
+//! What the interpreter has seen an instruction do. The JIT bets that it will do the same again.
+
+use std::cell::Cell;
+
+use crate::value::{Tag, Types};
+
+/// The most keys that are remembered.
+const MAX_KEYS: usize = 4;
+
+/// ```text
+/// seen:  0               20               40       60       61          62
+///        │ first operand │ second operand │ result │ jumped │ went past │
+/// ```
+pub struct Feedback {
+    seen: Cell<u64>,
+    keys: Cell<[u32; MAX_KEYS]>,
+    key_count: Cell<u8>,
+    /// How often machine code was thrown away for a bet lost here.
+    pub strikes: Cell<u8>,
+    /// For a `Repeat`: iterations left before the JIT is offered the loop.
+    pub countdown: Cell<u32>,
+}
+
+const RESULT: u32 = 2 * Types::BITS;
+const JUMPED: u32 = 3 * Types::BITS;
+
+impl Feedback {
+    pub(super) fn new(countdown: u32) -> Feedback {
+        Feedback {
+            seen: 0.into(),
+            keys: Cell::default(),
+            key_count: 0.into(),
+            strikes: 0.into(),
+            countdown: countdown.into(),
+        }
+    }
+
+    #[inline]
+    fn see(&self, bit: u32) {
+        self.seen.set(self.seen.get() | 1 << bit);
+    }
+
+    #[inline]
+    pub fn see_operands(&self, first: Tag, second: Tag) {
+        self.see(first as u32);
+        self.see(Types::BITS + second as u32);
+    }
+
+    #[inline]
+    pub fn see_result(&self, result: Tag) {
+        self.see(RESULT + result as u32);
+    }
+
+    #[inline]
+    pub fn see_branch(&self, jumped: bool) {
+        self.see(JUMPED + u32::from(!jumped));
+    }
+
+    /// A key is a called function's id, a receiver's class, or the position of a field.
+    pub fn see_key(&self, key: u32) {
+        let (mut keys, count) = (self.keys.get(), usize::from(self.key_count.get()));
+        if count <= MAX_KEYS && !keys[..count].contains(&key) {
+            keys[count.min(MAX_KEYS - 1)] = key;
+            self.keys.set(keys);
+            self.key_count.set(count as u8 + 1);
+        }
+    }
+
+    /// Stands for anything that has no key.
+    pub fn see_too_many_keys(&self) {
+        self.key_count.set(MAX_KEYS as u8 + 1);
+    }
+
+    /// Only for actions that record anything: hosts, calls and branches.
+    pub fn has_run(&self) -> bool {
+        self.seen.get() != 0
+    }
+
+    /// Of the first or second operand.
+    pub fn operand(&self, index: usize) -> Types {
+        assert!(index < 2);
+        Types::from_bits((self.seen.get() >> (index as u32 * Types::BITS)) as u32)
+    }
+
+    #[inline]
+    pub fn result(&self) -> Types {
+        Types::from_bits((self.seen.get() >> RESULT) as u32)
+    }
+
+    pub fn has_branched(&self, jumped: bool) -> bool {
+        self.seen.get() >> (JUMPED + u32::from(!jumped)) & 1 == 1
+    }
+
+    /// In the order first seen, unless there were too many.
+    pub fn keys(&self) -> Option<Vec<u32>> {
+        self.keys.get().get(..usize::from(self.key_count.get())).map(<[u32]>::to_vec)
+    }
+}

@@ -1,0 +1,145 @@
+//! The code that a world has loaded: its functions, their names and the constants they share.
+//!
+//! Nothing is unloaded before the world ends, so both tiers may hold plain pointers to functions and constants.
+
+mod function;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use pat_compiler::ir::{self, Span};
+use pat_compiler::{Library, Location};
+
+pub use function::{Function, FunctionId, Target};
+
+use crate::bytecode::{self, Bytecode};
+use crate::error::Result;
+use crate::hosts;
+use crate::jit::Patience;
+use crate::value::{Closure, Value};
+use function::Source;
+
+/// A program, and where its functions and globals start in the world's numbering.
+#[derive(Clone)]
+pub struct Unit {
+    pub program: Arc<ir::Program>,
+    pub first_function: u32,
+    pub first_global: u32,
+    /// Whether its public functions can be called by name.
+    pub named: bool,
+}
+
+pub struct Code {
+    pub library: Arc<Library>,
+    pub(crate) patience: Patience,
+    units: Vec<Unit>,
+    /// Each is made when it is first referred to.
+    functions: Vec<Option<Rc<Function>>>,
+    globals: Vec<Value>,
+    /// The programs' public functions, and whichever others have been asked for by name.
+    names: HashMap<Value, Closure>,
+    constants: HashSet<Value>,
+}
+
+impl Code {
+    pub(crate) fn new(library: Arc<Library>, patience: Patience) -> Code {
+        Code {
+            units: Vec::new(),
+            functions: vec![None; library.function_count()],
+            globals: vec![Value::UNBOUND; library.global_count()],
+            names: HashMap::new(),
+            constants: HashSet::new(),
+            library,
+            patience,
+        }
+    }
+
+    /// Adds a program that the compiler made or verified, and gives its first function.
+    pub(crate) fn load(&mut self, program: Arc<ir::Program>, named: bool) -> FunctionId {
+        let (first_function, first_global) = (self.functions.len() as u32, self.globals.len() as u32);
+        self.functions.resize(self.functions.len() + program.functions.len(), None);
+        self.globals.resize(self.globals.len() + program.globals.len(), Value::UNBOUND);
+        for (function, id) in program.functions.iter().zip(first_function..) {
+            if named && function.public && function.captures == 0 {
+                let name = self.intern(function.name.as_str().into());
+                self.names.insert(name, Closure::of(Target::Function(FunctionId(id))));
+            }
+        }
+        self.units.push(Unit { program, first_function, first_global, named });
+        FunctionId(first_function)
+    }
+
+    /// In the order loaded.
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    #[inline]
+    pub fn function(&mut self, id: FunctionId) -> &Rc<Function> {
+        if self.functions[id.0 as usize].is_none() {
+            self.instantiate(id);
+        }
+        self.functions[id.0 as usize].as_ref().expect("it has just been made")
+    }
+
+    #[cold]
+    fn instantiate(&mut self, id: FunctionId) {
+        let source = match self.units[..self.units.partition_point(|unit| unit.first_function <= id.0)].last() {
+            Some(unit) => Source::Program(unit.clone(), (id.0 - unit.first_function) as usize),
+            None => Source::Library(self.library.function(id.0)),
+        };
+        self.functions[id.0 as usize] = Some(Rc::new(Function::new(id, source, self.patience.calls)));
+    }
+
+    pub(crate) fn generate<'f>(&mut self, function: &'f Function) -> Result<&'f Bytecode> {
+        let generated = bytecode::generate(function, self)?;
+        Ok(function.bytecode.get_or_init(|| generated))
+    }
+
+    /// A program's function, or else the library's, or else a host.
+    #[inline]
+    pub fn named(&mut self, name: &Value) -> Option<Closure> {
+        self.names.get(name).cloned().or_else(|| {
+            let text = name.as_str().filter(|text| !text.starts_with('$'))?;
+            let bundled = self.library.function_named(text).map(|index| Target::Function(FunctionId(index)));
+            let closure = Closure::of(bundled.or_else(|| hosts::find(text).map(Target::Host))?);
+            self.names.insert(name.clone(), closure.clone());
+            Some(closure)
+        })
+    }
+
+    /// Every name that [`Code::named`] knows.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let hosts = hosts::signatures().iter().map(|host| host.name).filter(|name| !name.starts_with('$'));
+        self.names.keys().filter_map(Value::as_str).chain(self.library.public_names()).chain(hosts)
+    }
+
+    /// The one copy of a text or a set of texts, so that equal constants are identical.
+    pub fn intern(&mut self, constant: Value) -> Value {
+        if constant.tag().is_heap() { self.constants.get_or_insert(constant).clone() } else { constant }
+    }
+
+    /// By slot. Each is bound at most once.
+    #[inline]
+    pub fn globals(&self) -> &[Value] {
+        &self.globals
+    }
+
+    pub(crate) fn globals_mut(&mut self) -> &mut [Value] {
+        &mut self.globals
+    }
+
+    /// The name of a global, and the function that computes it on first use, if any does.
+    pub(crate) fn describe_global(&self, slot: u32) -> (String, Option<FunctionId>) {
+        let (global, first_function) = match self.units.iter().rfind(|unit| unit.first_global <= slot) {
+            Some(unit) => (unit.program.globals[(slot - unit.first_global) as usize].clone(), unit.first_function),
+            None => (self.library.global(slot), 0),
+        };
+        (global.name, global.initializer.map(|index| FunctionId(first_function + index)))
+    }
+
+    pub fn locate(&self, function: &Function, span: Span) -> Option<Location> {
+        function.unit().map_or_else(|| self.library.locate(span), |unit| unit.program.locate(span))
+    }
+}

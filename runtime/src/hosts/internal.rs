@@ -1,0 +1,120 @@
+//! The small steps that statements are made of.
+
+use super::{FromValue, Host, host};
+use crate::error::{Result, fail};
+use crate::value::{Closure, List, MAX_LENGTH, Map, Set, Tag, Text, Value, Vector};
+use crate::world::World;
+
+pub const HOSTS: &[Host] = &[
+    host!("$capture" = capture(closure, index), "One of the values that a closure copied."),
+    host!("$global" = global(slot), "A top-level constant."),
+    host!("$optional_global" = optional_global(slot), "The same, or unit if it is not bound yet."),
+    host!("$set_global" = set_global(slot, v), "Binds a top-level constant."),
+    host!("$unbound" = unbound(name), "Fails for a variable that is read too early."),
+    host!("$mismatch" = mismatch(x, pattern), "Fails for a value that fits no pattern."),
+    host!("$walk" = walk(x), "What `for` counts through."),
+    host!("$element" = element(walked, index), "The next thing that `for` meets."),
+    host!("$range_bound" = range_bound(n), "One end of the range that `for` counts through."),
+    host!("$contract_held" = contract_held(function, clause), "Records a success. Gives a Bool once it has."),
+    host!("$vacate_field" = vacate_field(o, field, part, update, other), "Has an object let go of a field."),
+    host!("$vacate_item" = vacate_item(v, index, part, update, other), "Has a vec let go of an item."),
+];
+
+fn capture(closure: Closure, index: usize) -> Value {
+    closure.captures()[index].clone()
+}
+
+fn global(world: &mut World, slot: usize) -> Result<Value> {
+    if world.code.globals()[slot].tag() == Tag::Unbound {
+        let (name, initializer) = world.code.describe_global(slot as u32);
+        let Some(initializer) = initializer else { return unbound(name.as_str().into()) };
+        let value = world.call_function(initializer, &mut [])?;
+        if world.code.globals()[slot].tag() == Tag::Unbound {
+            world.code.globals_mut()[slot] = value;
+        }
+    }
+    Ok(world.code.globals()[slot].clone())
+}
+
+fn optional_global(world: &mut World, slot: usize) -> Result<Value> {
+    let is_missing =
+        world.code.globals()[slot].tag() == Tag::Unbound && world.code.describe_global(slot as u32).1.is_none();
+    if is_missing { Ok(Value::UNIT) } else { global(world, slot) }
+}
+
+/// Machine code takes a bound global for a constant, so it is never bound again.
+fn set_global(world: &mut World, slot: usize, value: Value) -> Result<()> {
+    if world.code.globals()[slot].tag() != Tag::Unbound {
+        fail!("the constant `{}` is bound already", world.code.describe_global(slot as u32).0);
+    }
+    world.code.globals_mut()[slot] = value;
+    Ok(())
+}
+
+fn unbound(name: Text) -> Result<Value> {
+    fail!("`{name}` is read before any `let` of it has run")
+}
+
+fn mismatch(subject: Value, pattern: Option<Text>) -> Result<()> {
+    match pattern {
+        Some(pattern) => fail!("{} does not fit the pattern `{pattern}`", subject.describe()),
+        None => fail!("no `case` fits {}", subject.describe()),
+    }
+}
+
+fn walk(source: Value) -> Result<Value> {
+    match source.view::<Map>() {
+        Some(map) => Ok(map.keys().clone().into()),
+        None if source.length().is_some() => Ok(source),
+        None => fail!("`for` needs a list, string, set or map, but got {}", source.describe()),
+    }
+}
+
+fn element(walked: Value, index: usize) -> Option<Value> {
+    (walked.view::<List>().and_then(|list| list.get(index)))
+        .or_else(|| walked.view::<Set>().map(|set| set.of_rank(index).clone()))
+        .or_else(|| walked.view::<Text>()?.char_at(index).map(|character| Text::from(character).into()))
+}
+
+fn range_bound(bound: Value) -> Result<i64> {
+    i64::from_value(bound).or_else(|bound| fail!("range needs 64-bit integers, but got {}", bound.describe()))
+}
+
+fn contract_held(world: &mut World, function: Value, clause: Value) -> Option<bool> {
+    world.frozen_before.is_none().then(|| world.contracts_held.insert([function, clause].into()))
+}
+
+/// Whether the host called `update` is sure to succeed with these first two arguments.
+fn cannot_fail(update: &str, part: &Value, other: &Value) -> bool {
+    let is_small = |value: &Value| value.length().is_some_and(|length| length < MAX_LENGTH / 8);
+    is_small(part)
+        && match update {
+            "$add" => part.is::<Text>() && (other.is::<Text>() && is_small(other) || !other.tag().is_heap()),
+            "list_push" => part.is::<List>(),
+            "list_set" => part.view::<List>().zip(other.as_int()).is_some_and(|(xs, i)| (i as usize) < xs.len()),
+            "set_add" | "set_remove" => part.is::<Set>(),
+            "map_put" | "map_remove" => part.is::<Map>(),
+            _ => false,
+        }
+}
+
+fn vacate_field(world: &mut World, name: Value, field: Value, part: Value, update: Text, other: Value) {
+    if part.tag().is_heap()
+        && world.frozen_before.is_none()
+        && cannot_fail(&update, &part, &other)
+        && let Some(object) = world.objects.find_mut(&name)
+        && object.fields.get(&field).is_some()
+    {
+        object.fields.set(&field, Value::UNIT);
+    }
+}
+
+fn vacate_item(world: &mut World, vector: Value, index: Value, part: Value, update: Text, other: Value) {
+    if part.tag().is_heap()
+        && cannot_fail(&update, &part, &other)
+        && let (Some(vector), Some(index)) = (vector.view::<Vector>(), index.as_int())
+        && world.check_own(vector.serial()).is_ok()
+    {
+        vector.with_items(|items| items.vacate(index as usize));
+    }
+}

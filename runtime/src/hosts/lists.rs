@@ -1,0 +1,92 @@
+//! Hosts for lists. Each gives a new list, which is the old one changed in place if nothing else holds that.
+
+use super::values::len;
+use super::{Host, host};
+use crate::error::{Result, fail};
+use crate::value::{List, MAX_LENGTH, Value};
+
+pub const HOSTS: &[Host] = &[
+    host!("list_len" = len(xs), "The same as `len`."),
+    host!(list_get(xs, i), "`xs[i]`."),
+    host!(list_set(xs, i, v), "The list with `v` at index `i`."),
+    host!(list_push(xs, v), "The list with `v` added at the end."),
+    host!(list_pop(xs), "The list without its last element."),
+    host!(list_concat(xs, ys), "The elements of `xs`, then those of `ys`."),
+    host!(list_slice(xs, start, count), "`count` elements from `start`, or all that are left."),
+    host!(list_repeat(v, count), "A list of `count` copies of `v`."),
+    host!(list_sort(xs), "The elements in ascending total order. Equal ones keep their order."),
+];
+
+/// Refuses a collection that would be too long.
+#[inline]
+pub(super) fn check_length(length: usize) -> Result<()> {
+    if length > MAX_LENGTH {
+        fail!("a collection cannot have more than {MAX_LENGTH} elements");
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn check_index(list: &List, index: usize) -> Result<()> {
+    if index >= list.len() {
+        fail!("index {index} is out of range for a list of length {}", list.len());
+    }
+    Ok(())
+}
+
+pub(super) fn get(list: &List, index: usize) -> Result<Value> {
+    check_index(list, index).map(|()| list.get(index).into())
+}
+
+fn list_get(list: List, index: usize) -> Result<Value> {
+    get(&list, index)
+}
+
+pub(super) fn list_set(mut list: List, index: usize, element: Value) -> Result<List> {
+    check_index(&list, index)?;
+    list.set(index, element);
+    Ok(list)
+}
+
+fn list_push(mut list: List, element: Value) -> Result<List> {
+    check_length(list.len() + 1)?;
+    list.push(element);
+    Ok(list)
+}
+
+fn list_pop(mut list: List) -> Result<List> {
+    if list.pop().is_none() {
+        fail!("list_pop needs a list that is not empty");
+    }
+    Ok(list)
+}
+
+fn list_concat(mut first: List, second: List) -> Result<List> {
+    check_length(first.len() + second.len())?;
+    if first.is_empty() {
+        return Ok(second);
+    }
+    first.reserve(second.len());
+    first.extend(second.iter());
+    Ok(first)
+}
+
+fn list_slice(list: List, start: usize, count: Option<usize>) -> List {
+    let end = count.map_or(list.len(), |count| start.saturating_add(count).min(list.len()));
+    (start..end).map(|index| list.get(index)).collect()
+}
+
+fn list_repeat(element: Value, count: usize) -> Result<List> {
+    check_length(count)?;
+    Ok(std::iter::repeat_n(element, count).collect())
+}
+
+fn list_sort(list: List) -> List {
+    if let Some(mut integers) = list.iter().map(|element| element.as_int()).collect::<Option<Vec<i64>>>() {
+        integers.sort_unstable();
+        return List::from_iter(integers);
+    }
+    let mut elements = Vec::from_iter(list.iter());
+    elements.sort();
+    List::from_iter(elements)
+}

@@ -1,0 +1,88 @@
+//! Host functions. Each is declared once, in its group's table, which serves the compiler, both tiers and the manual.
+
+mod calls;
+mod declare;
+mod internal;
+mod lists;
+mod maps;
+mod members;
+mod objects;
+mod operators;
+mod rounding;
+mod sets;
+mod values;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+use pat_compiler::Signature;
+
+pub(crate) use declare::host;
+pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
+pub use members::LENGTH_MEMBERS;
+pub use operators::passes;
+
+/// Hosts that belong under one heading of the manual.
+pub struct Group {
+    pub title: &'static str,
+    pub hosts: &'static [Host],
+}
+
+/// What IR may call. A name that starts with `$` stands for a form of the language, and no source can spell it.
+pub static GROUPS: &[Group] = &[
+    Group { title: "Values", hosts: values::HOSTS },
+    Group { title: "Lists", hosts: lists::HOSTS },
+    Group { title: "Sets", hosts: sets::HOSTS },
+    Group { title: "Maps", hosts: maps::HOSTS },
+    Group { title: "Rounding and extremes", hosts: rounding::HOSTS },
+    Group { title: "Calls and events", hosts: calls::HOSTS },
+    Group { title: "Objects", hosts: objects::HOSTS },
+];
+
+/// What only bytecode may call.
+static PRIVATE: &[&[Host]] = &[operators::HOSTS, members::HOSTS, internal::HOSTS];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostId(pub u32);
+
+struct Table {
+    hosts: Vec<&'static Host>,
+    ids: HashMap<&'static str, HostId>,
+    signatures: Vec<Signature>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let public = || GROUPS.iter().flat_map(|group| group.hosts);
+    let hosts: Vec<&Host> = public().chain(PRIVATE.iter().copied().flatten()).collect();
+    let ids: HashMap<_, _> = hosts.iter().zip(0..).map(|(host, id)| (host.name, HostId(id))).collect();
+    assert_eq!(ids.len(), hosts.len(), "two hosts share a name");
+    let signature = |host: &Host| Signature { name: host.name, min: host.min_arguments(), max: host.max_arguments() };
+    Table { hosts, ids, signatures: public().map(signature).collect() }
+});
+
+impl HostId {
+    pub fn host(self) -> &'static Host {
+        TABLE.hosts[self.0 as usize]
+    }
+}
+
+/// What the compiler needs to know of the hosts that IR may call.
+pub fn signatures() -> &'static [Signature] {
+    &TABLE.signatures
+}
+
+pub fn find(name: &str) -> Option<HostId> {
+    TABLE.ids.get(name).copied()
+}
+
+/// A host that the runtime itself relies on.
+pub(crate) fn internal(name: &str) -> &'static Host {
+    find(name).unwrap_or_else(|| panic!("there is no host called {name}")).host()
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}

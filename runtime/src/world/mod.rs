@@ -1,0 +1,200 @@
+//! Worlds. One owns every store that a program can change, so the runtime has no global state.
+
+mod calls;
+mod events;
+mod objects;
+mod report;
+mod stack;
+mod streams;
+
+use std::any::Any;
+use std::mem::offset_of;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pat_compiler::{Library, ir};
+
+pub use calls::MAX_DEPTH;
+pub use events::Handlers;
+pub use objects::{Amendment, ClassId, Object, Objects};
+pub use stack::{COMPILER_STACK, with_stack};
+pub use streams::Streams;
+
+use crate::code::Code;
+use crate::error::{Result, fail};
+use crate::interpreter::Stack;
+use crate::jit::{Jit, JitFactory, Patience};
+use crate::value::{Handle, List, Set, Value, Vector, Vectors};
+use stack::MachineStack;
+
+/// Something outside a world that it may be allowed to touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capability {
+    Files,
+    Subprocess,
+    Tcp,
+    Environment,
+}
+
+impl Capability {
+    pub const ALL: [Capability; 4] =
+        [Capability::Files, Capability::Subprocess, Capability::Tcp, Capability::Environment];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Capability::Files => "fs",
+            Capability::Subprocess => "subprocess",
+            Capability::Tcp => "tcp",
+            Capability::Environment => "env",
+        }
+    }
+}
+
+/// What a world starts with. By default: no library, no JIT, the process's streams and every capability.
+pub struct Setup {
+    pub library: Arc<Library>,
+    pub jit: Option<JitFactory>,
+    pub arguments: Vec<String>,
+    pub streams: Streams,
+    pub capabilities: Vec<Capability>,
+}
+
+impl Default for Setup {
+    fn default() -> Setup {
+        Setup {
+            library: Arc::default(),
+            jit: None,
+            arguments: Vec::new(),
+            streams: Streams::standard(),
+            capabilities: Capability::ALL.to_vec(),
+        }
+    }
+}
+
+pub struct World {
+    pub code: Code,
+    pub objects: Objects,
+    pub handlers: Handlers,
+    pub streams: Streams,
+    pub arguments: Vec<String>,
+    pub(crate) capabilities: Vec<Capability>,
+    /// The code to exit with if the program ends normally.
+    pub(crate) exit_code: i32,
+    /// Each contract that has held, as `[function, clause]`.
+    pub(crate) contracts_held: Set,
+    /// Counts the changes to what a name, method or event stands for. Machine code checks it before relying on one.
+    pub epoch: u64,
+    /// How many more calls may nest.
+    pub calls_left: usize,
+    pub(crate) machine_stack: MachineStack,
+    pub(crate) spare_stacks: Vec<Stack>,
+    /// Inside `parallel_map`: the first serial that it gave out. Nothing older may be changed.
+    pub(crate) frozen_before: Option<u64>,
+    pub(crate) next_serial: u64,
+    vectors: Vectors,
+    pub jit_factory: Option<JitFactory>,
+    jit: Option<Rc<dyn Jit>>,
+}
+
+/// Where machine code finds what it reads and writes in a world.
+pub mod layout {
+    use super::{MachineStack, Object, World, offset_of};
+
+    pub const EPOCH: usize = offset_of!(World, epoch);
+    pub const CALLS_LEFT: usize = offset_of!(World, calls_left);
+    /// A call must not start with the stack pointer below this word.
+    pub const STACK_LIMIT: usize = offset_of!(World, machine_stack) + offset_of!(MachineStack, limit);
+    pub const OBJECT_FIELDS: usize = offset_of!(Object, fields);
+    pub const OBJECT_CLASS: usize = offset_of!(Object, class);
+}
+
+impl World {
+    /// Boxed, because suspended fibers point to it.
+    pub fn new(setup: Setup) -> Box<World> {
+        let jit = setup.jit.as_ref().map(|factory| factory());
+        Box::new(World {
+            code: Code::new(setup.library, jit.as_ref().map_or(Patience::ENDLESS, |jit| jit.patience())),
+            objects: Objects::default(),
+            handlers: Handlers::default(),
+            streams: setup.streams,
+            arguments: setup.arguments,
+            capabilities: setup.capabilities,
+            exit_code: 0,
+            contracts_held: Set::new(),
+            epoch: 0,
+            calls_left: MAX_DEPTH,
+            machine_stack: MachineStack::default(),
+            spare_stacks: Vec::new(),
+            frozen_before: None,
+            next_serial: 0,
+            vectors: Vectors::default(),
+            jit_factory: setup.jit,
+            jit,
+        })
+    }
+
+    /// Runs a program that the compiler made or verified. Its public functions can then be called by name.
+    pub fn run(&mut self, program: Arc<ir::Program>) -> Result<Value> {
+        self.epoch += 1;
+        let main = self.code.load(program, true);
+        self.call_function(main, &mut [])
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+
+    #[inline]
+    pub(crate) fn has_jit(&self) -> bool {
+        self.jit.is_some()
+    }
+
+    #[inline]
+    pub fn jit(&self) -> Option<Rc<dyn Jit>> {
+        self.jit.clone()
+    }
+
+    /// What the JIT has done, for a person to read.
+    pub fn statistics(&self) -> String {
+        self.jit.as_ref().map_or_else(|| "the JIT is off\n".to_owned(), |jit| jit.statistics())
+    }
+
+    /// Refuses a change to the world from inside `parallel_map`. `change` completes "cannot ...".
+    #[inline]
+    pub(crate) fn check_writable(&self, change: &str) -> Result<()> {
+        if self.frozen_before.is_some() {
+            fail!("a function under parallel_map cannot {change}");
+        }
+        Ok(())
+    }
+
+    /// The same, for a change to the vec or handle with this serial.
+    #[inline]
+    pub(crate) fn check_own(&self, serial: u64) -> Result<()> {
+        if self.frozen_before.is_some_and(|first| serial < first) {
+            fail!("a function under parallel_map cannot change a handle that it did not make");
+        }
+        Ok(())
+    }
+
+    fn serial(&mut self) -> u64 {
+        self.next_serial += 1;
+        self.next_serial - 1
+    }
+
+    /// `kind` is what `type_of` gives.
+    pub fn new_handle(&mut self, kind: &'static str, state: impl Any) -> Handle {
+        Handle::new(kind, self.serial(), state)
+    }
+
+    pub fn new_vector(&mut self, items: List) -> Vector {
+        let serial = self.serial();
+        self.vectors.create(serial, items)
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.vectors.empty_all();
+    }
+}
