@@ -53,10 +53,10 @@ pub enum Problem {
     Unclosed { closer: String, found: String },
     ReservedWord(String),
     TooDeep,
+    TooLarge,
 
     MissingInclude { path: String, nearest: Option<String> },
     UnreadableInclude { path: String, reason: String },
-    IncludeCycle(String),
 
     Undefined { name: String, nearest: Option<String> },
     NotIncluded { name: String, file: String },
@@ -77,7 +77,7 @@ pub enum Problem {
     HidesHost(String),
 }
 
-/// A spelling from another language.
+/// A slip, or a spelling from another language.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Habit {
     SingleEquals,
@@ -85,6 +85,10 @@ pub enum Habit {
     BarForOr,
     ElseIf,
     SlashComment,
+    Power,
+    BareNot,
+    /// A word that starts a statement and is probably meant as this keyword.
+    Keyword(&'static str),
 }
 
 impl Problem {

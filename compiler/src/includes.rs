@@ -1,6 +1,6 @@
 //! Follows `include` statements, splicing each file's statements in where it is first reached.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -22,22 +22,16 @@ pub struct Gathered {
 }
 
 pub fn gather(path: &Path, text: &str, environment: &Environment, sources: &mut Sources) -> Outcome<Gathered> {
-    let mut gatherer = Gatherer { environment, sources, gathered: Gathered::default(), files: HashMap::new() };
+    let mut gatherer = Gatherer { environment, sources, gathered: Gathered::default(), reached: HashSet::new() };
     gatherer.splice(path, text, 0)?;
     Ok(gatherer.gathered)
-}
-
-#[derive(Clone, Copy)]
-enum Progress {
-    Started,
-    Finished,
 }
 
 struct Gatherer<'a> {
     environment: &'a Environment<'a>,
     sources: &'a mut Sources,
     gathered: Gathered,
-    files: HashMap<PathBuf, Progress>,
+    reached: HashSet<PathBuf>,
 }
 
 impl Gatherer<'_> {
@@ -50,8 +44,8 @@ impl Gatherer<'_> {
                 continue;
             };
             // Done here and not on entry, so that a program without includes makes no system call.
-            if self.files.is_empty() {
-                self.files.insert(self.identity(path), Progress::Started);
+            if self.reached.is_empty() {
+                self.reached.insert(self.identity(path));
             }
             self.include(name, path, statement.span, depth + 1)?;
         }
@@ -61,18 +55,20 @@ impl Gatherer<'_> {
     fn include(&mut self, name: &str, includer: &Path, span: Span, depth: usize) -> Outcome<()> {
         let path = includer.parent().unwrap_or(Path::new("")).join(name);
         let identity = self.identity(&path);
-        match self.files.get(&identity) {
-            Some(Progress::Finished) => return Ok(()),
-            Some(Progress::Started) => return Err(Problem::IncludeCycle(name.to_owned()).at(span)),
-            None if depth > MAX_NESTING => return Err(Problem::TooDeep.at(span)),
-            None => {}
+        if self.reached.contains(&identity) {
+            // A script that shares its name with a bundled file means that file, and not itself.
+            if identity == self.identity(includer) {
+                self.include_bundled(name, span).ok();
+            }
+            return Ok(());
+        }
+        if depth > MAX_NESTING {
+            return Err(Problem::TooDeep.at(span));
         }
         match (self.environment.read)(&path) {
             Ok(text) => {
-                self.files.insert(identity.clone(), Progress::Started);
-                self.splice(&path, &text, depth)?;
-                self.files.insert(identity, Progress::Finished);
-                Ok(())
+                self.reached.insert(identity);
+                self.splice(&path, &text, depth)
             }
             Err(error) if error.kind() == ErrorKind::NotFound => self.include_bundled(name, span),
             Err(error) => Err(Problem::UnreadableInclude { path: name.to_owned(), reason: error.to_string() }.at(span)),

@@ -3,8 +3,6 @@
 //! `syntax` parses a file, `includes` gathers a program's files, `resolve` works out what each name means, and
 //! `lower` writes the [`ir`]. The bundled [`Library`] goes through the same passes when `pat` is built. [`verify`]
 //! checks IR that came from anywhere else.
-//!
-//! The passes recurse up to [`ir::MAX_NESTING`] levels, for which a stack of 64 MiB is ample.
 
 pub mod ir;
 
@@ -29,6 +27,12 @@ pub use report::render_error;
 pub use sources::{Location, decode};
 pub use suggest::nearest;
 pub use verify::{Flaw, Malformed, verify};
+
+/// Enough machine stack for any pass to recurse [`ir::MAX_NESTING`] levels, even in a debug build.
+pub const STACK_SIZE: usize = 64 << 20;
+
+/// How much text a program and the files that it includes may hold in all. It keeps offsets within 32 bits.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
 /// The name of a host function, and how many arguments it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

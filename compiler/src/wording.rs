@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::MAX_SOURCE_BYTES;
 use crate::error::{Habit, Problem};
 use crate::ir::MAX_NESTING;
 
@@ -19,10 +20,10 @@ impl fmt::Display for Problem {
             Unclosed { closer, found } => write!(f, "expected {closer}, found {found}"),
             ReservedWord(word) => write!(f, "`{word}` is a reserved word, so it cannot be a name"),
             TooDeep => write!(f, "this is nested too deeply"),
+            TooLarge => write!(f, "a program's text cannot be larger than {} MiB", MAX_SOURCE_BYTES >> 20),
 
             MissingInclude { path, .. } => write!(f, "cannot find `{path}` beside this file or in the bundled library"),
             UnreadableInclude { path, reason } => write!(f, "cannot read `{path}`: {reason}"),
-            IncludeCycle(path) => write!(f, "`{path}` includes itself through this line"),
 
             Undefined { name, .. } if name == "end" => write!(f, "this `end` closes no block, and is no variable"),
             Undefined { name, .. } => write!(f, "undefined name `{name}`"),
@@ -66,13 +67,14 @@ impl Problem {
                 "a string is written in straight double quotes".into()
             }
             StrayCharacter('&') => "write `and`, or `band` for bits".into(),
+            StrayCharacter('^') => "write `pow(x, y)`, or `bxor` for bits".into(),
+            StrayCharacter(c) if c.is_whitespace() => "replace it with an ordinary space".into(),
             UnterminatedHole => "write `{{` for a brace".into(),
-            Unexpected { habit: Some(habit), .. } => habit.correction().into(),
+            Unexpected { habit: Some(habit), .. } => habit.correction(),
             TooDeep => format!("the limit is about {MAX_NESTING} levels, and each operator in a chain adds one"),
             MissingInclude { nearest: Some(name), .. } | Undefined { nearest: Some(name), .. } => {
                 format!("did you mean `{name}`?")
             }
-            IncludeCycle(_) => "remove this `include`: a function is visible in every file of the program".into(),
             NotIncluded { file, .. } => format!("add `include \"{file}\"`"),
             NotConstant(_) => {
                 "pass it as an argument, or bind it with exactly one plain `let` outside any block".into()
@@ -87,14 +89,17 @@ impl Problem {
 }
 
 impl Habit {
-    fn correction(self) -> &'static str {
-        match self {
+    fn correction(self) -> String {
+        String::from(match self {
             Habit::SingleEquals => "write `==` to compare",
             Habit::CompoundAssignment => "there is no compound assignment; write it out, as in `let n = n + 1`",
             Habit::BarForOr => "write `or`, or `bor` for bits",
-            Habit::ElseIf => "write `elif`",
+            Habit::ElseIf => "write `elif` in place of `else if`",
             Habit::SlashComment => "a comment starts with `#`, and `div(a, b)` divides integers",
-        }
+            Habit::Power => "write `pow(x, y)`",
+            Habit::BareNot => "`not` binds more loosely than the operator before it, so write `(not ...)`",
+            Habit::Keyword(keyword) => return format!("did you mean `{keyword}` at the start of the statement?"),
+        })
     }
 }
 

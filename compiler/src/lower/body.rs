@@ -44,6 +44,12 @@ impl<'u, 'a> Lowering<'u, 'a> {
 
     /// Lowers a program's top level, and its functions as they come, so that the first error is the one reported.
     pub fn main(mut self, statements: &[(FileId, ast::Statement)]) -> Outcome<ir::Function> {
+        let classes = statements.iter().filter_map(|(_, statement)| match &statement.kind {
+            StatementKind::Class(class) => Some(class.name),
+            _ => None,
+        });
+        self.check_distinct("class", classes)?;
+
         let mut lowered = Vec::with_capacity(statements.len());
         for (file, statement) in statements {
             self.file = *file;
@@ -157,7 +163,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
 fn return_last_value(source: &[ast::Statement], lowered: &mut [Statement]) {
     let (Some(source), Some(last)) = (source.last(), lowered.last_mut()) else { return };
     match (&source.kind, &mut *last) {
-        (StatementKind::Expression(_), Statement::Evaluate(value)) => {
+        (StatementKind::Expression(_) | StatementKind::Contract { .. }, Statement::Evaluate(value)) => {
             *last = Statement::Return(std::mem::replace(value, Expression::Literal(ir::Literal::Unit)));
         }
         (StatementKind::If { branches, otherwise }, Statement::If(lowered_branches, lowered_otherwise)) => {

@@ -27,7 +27,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn call_by_name(&mut self, name: Name, arguments: &[ExpressionId]) -> Outcome<Expression> {
+    pub fn call_by_name(&mut self, name: Name, arguments: &[ExpressionId]) -> Outcome<Expression> {
         let span = name.span;
         match (self.variable_or_constant(name), self.unit.functions.resolve(self.file, name.symbol)) {
             (Some(value), None) => Ok(Expression::CallValue(Box::new(value), self.expressions(arguments)?, span)),

@@ -84,10 +84,14 @@ impl Lowering<'_, '_> {
     }
 
     fn nearest_name(&self, misspelt: &str) -> Option<String> {
+        if matches!(misspelt, "null" | "nil" | "None" | "none") {
+            return Some("unit".to_owned());
+        }
         let top_level = self.unit.top_level.keys().filter(|(file, _)| file.is_none_or(|file| file == self.file));
         let variables = self.scope.symbols().chain(self.enclosing.iter().flat_map(|scope| scope.symbols()));
         let variables = variables.chain(top_level.map(|(_, symbol)| *symbol)).map(|symbol| self.tree.text(symbol));
         let functions = self.unit.functions.visible_names(self.file);
-        nearest(misspelt, variables.chain(functions).chain(["true", "false", "unit"])).map(String::from)
+        nearest(misspelt, variables.chain(functions).chain(["true", "false", "unit", "break", "continue", "return"]))
+            .map(String::from)
     }
 }

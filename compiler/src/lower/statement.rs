@@ -52,9 +52,19 @@ impl Lowering<'_, '_> {
             StatementKind::Continue if self.in_loop => Statement::Continue,
             StatementKind::Return(Some(value)) => Statement::Return(self.expression(*value)?),
             StatementKind::Return(None) => Statement::Return(Expression::Literal(Literal::Unit)),
-            StatementKind::Contract { kind, condition, text } => {
-                Statement::Contract(*kind, self.expression(*condition)?, self.owner.to_owned(), text.clone(), span)
-            }
+            &StatementKind::Contract { kind, keyword, condition, ref text } => match self.tree[condition].kind {
+                // `assert(x)` is a call in a program that has a function of that name.
+                ExpressionKind::Parenthesised(argument)
+                    if self
+                        .unit
+                        .functions
+                        .resolve(self.file, keyword.symbol)
+                        .is_some_and(|f| f.definition.is_some()) =>
+                {
+                    Statement::Evaluate(self.call_by_name(keyword, &[argument])?)
+                }
+                _ => Statement::Contract(kind, self.expression(condition)?, self.owner.to_owned(), text.clone(), span),
+            },
             StatementKind::Rule { head, body } => Statement::Evaluate(self.rule(head, body, span)?),
             StatementKind::Goal { name, terms } => Statement::Evaluate(self.goal(*name, terms, span)?),
 

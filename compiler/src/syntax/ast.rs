@@ -123,6 +123,7 @@ pub enum StatementKind {
     Return(Option<ExpressionId>),
     Contract {
         kind: ContractKind,
+        keyword: Name,
         condition: ExpressionId,
         text: String,
     },

@@ -139,6 +139,7 @@ impl<'text> Filter<'_, 'text> {
                 self.emit(token, AfterOperand);
                 self.replace_top(Open::Header(Construct::Operand));
             }
+            Token::Comma if self.top() == Some(Open::Parameters) => self.emit(token, BeforeName),
             Token::Bar => self.open(token, Open::Parameters, BeforeName),
             _ => self.emit(token, BeforeOperand),
         }
@@ -167,6 +168,7 @@ impl<'text> Filter<'_, 'text> {
         use Position::*;
         match self.position {
             BeforeName | BeforeMember => self.emit(Token::Name, AfterOperand),
+            _ if self.block() == Some(Construct::Goal) => self.emit(Token::Name, AfterOperand),
             BeforeOperand => self.operand_word(),
             _ if self.is_closing_end() => self.close(Token::End),
             _ if self.is_case() => self.open(Token::Case, Open::Header(Construct::Case), BeforeOperand),
@@ -186,7 +188,9 @@ impl<'text> Filter<'_, 'text> {
     }
 
     fn is_case(&self) -> bool {
-        self.block() == Some(Construct::Match) && self.ahead.first().text == "case" && self.ahead.takes_operand()
+        self.block() == Some(Construct::Match)
+            && self.ahead.first().text == "case"
+            && (self.ahead.takes_operand() || self.ahead.skip(1).reaches("then"))
     }
 
     /// A word at the start of a statement.
@@ -202,15 +206,10 @@ impl<'text> Filter<'_, 'text> {
             "assert" if is_condition() => self.emit(Token::Contract(ContractKind::Assert), BeforeOperand),
             "break" if next.ends_statement() => self.emit(Token::Break, AfterStatement),
             "continue" if next.ends_statement() => self.emit(Token::Continue, AfterStatement),
-            "for"
-                if matches!(
-                    next.token(),
-                    Token::Name | Token::Goal | Token::Rule | Token::Class | Token::BracketOpen
-                ) =>
-            {
+            "for" if next.is_operand_name() || next.reaches("in") => {
                 self.open(Token::For, Open::Header(Construct::For), BeforeName);
             }
-            "match" if ahead.takes_operand() || next.has_do_on_line() => {
+            "match" if ahead.takes_operand() || next.reaches("do") => {
                 self.open(Token::Match, Open::Header(Construct::Match), BeforeOperand);
             }
             "when" if next.is_operand_name() => self.open(Token::When, Open::Header(Construct::Other), BeforeName),
@@ -229,9 +228,11 @@ impl<'text> Filter<'_, 'text> {
     /// A word where an operand may start.
     fn operand_word(&mut self) {
         let next = self.ahead.skip(1);
+        let ends_header =
+            matches!(self.top(), Some(Open::Header(_))) && (next.opens_block() || next.first().is_name("then"));
         match self.ahead.first().text {
-            "pursue" if next.is_operand_name() => self.emit(Token::Pursue, Position::BeforeName),
-            "activate" if self.ahead.takes_operand() && next.token() != Token::BraceOpen => {
+            "pursue" if next.is_operand_name() && !ends_header => self.emit(Token::Pursue, Position::BeforeName),
+            "activate" if self.ahead.takes_operand() && !ends_header => {
                 self.emit(Token::Activate, Position::BeforeOperand);
             }
             "budgeted" if next.is_arguments_then_block() => {

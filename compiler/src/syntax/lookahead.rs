@@ -34,14 +34,11 @@ impl<'text> Ahead<'_, 'text> {
             || self.first().is_name("case")
     }
 
-    /// Whether this is a name, other than a keyword that could follow a complete expression.
+    /// Whether this is a name, other than an `end` with nothing more to its statement.
     pub fn is_operand_name(self) -> bool {
-        self.token() == Token::Name
-            && match self.first().text {
-                "then" | "do" | "begin" | "in" => false,
-                "end" => !self.skip(1).ends_statement() && self.skip(1).token() != Token::ParenClose,
-                _ => true,
-            }
+        let next = self.skip(1);
+        let closes = self.first().text == "end" && (next.ends_statement() || next.token() == Token::ParenClose);
+        self.token() == Token::Name && !closes
     }
 
     /// Whether what comes after this word is its operand, as in `assert x`, and not the rest of an expression.
@@ -71,11 +68,11 @@ impl<'text> Ahead<'_, 'text> {
         self.token() == Token::ParenOpen && self.level().nth(1).is_some_and(|ahead| ahead.past_newlines().opens_block())
     }
 
-    /// Whether a `do` of the statement's own, not a closure's, comes before its line ends.
-    pub fn has_do_on_line(self) -> bool {
+    /// Whether `word` comes before the statement ends or a closure starts.
+    pub fn reaches(self, word: &str) -> bool {
         self.level()
-            .take_while(|ahead| !ahead.token().ends_line() && ahead.token() != Token::Bar)
-            .any(|ahead| ahead.first().is_name("do"))
+            .take_while(|ahead| !ahead.ends_statement() && ahead.token() != Token::Bar)
+            .any(|ahead| ahead.first().is_name(word))
     }
 
     fn touches_next(self) -> bool {

@@ -1,6 +1,7 @@
 //! Turns the parser's list of acceptable tokens into an explanation of a syntax error.
 
 use super::filter::Filtered;
+use super::habit::habit;
 use super::token::{Lexeme, Token};
 use crate::error::{Fault, Habit, Problem};
 use crate::ir::Span;
@@ -42,22 +43,39 @@ pub fn explain(tokens: &[Filtered], expected: &[String], text: &str, base: u32) 
     let is_ending =
         matches!(found.token, Token::EndOfFile | Token::BraceClose | Token::ParenClose | Token::BracketClose);
     if let (Some(closer), Some(opener), true) = (closer, opener, is_ending) {
-        let opener = lines.outdented_block(before, opener).filter(|_| closer == "end").unwrap_or(opener);
-        return Problem::Unclosed { closer: describe(closer), found: describe_found(found) }
-            .at(found.span())
-            .see(opener);
+        let (closer, culprit) = match closer {
+            "end" => (describe(closer), lines.outdented_block(before, opener).unwrap_or(opener)),
+            _ => (describe(closer), opener),
+        };
+        let problem = match holds_else_if(before, opener) {
+            true => {
+                Problem::Unexpected { expected: vec![closer], found: describe_found(found), habit: Some(Habit::ElseIf) }
+            }
+            false => Problem::Unclosed { closer, found: describe_found(found) },
+        };
+        return problem.at(found.span()).see(culprit);
     }
 
     let problem = Problem::Unexpected {
         expected: summarise(&expected),
         found: describe_found(found),
-        habit: habit(found, previous, &expected),
+        habit: habit(before, found, &expected),
     };
     let in_brackets = closer.is_some() && !expected.contains(&"end of line") && !expected.contains(&"let");
     match opener.filter(|opener| in_brackets && lines.start(opener.0) != lines.start(found.start)) {
         Some(opener) => problem.at(found.span()).see(opener),
         None => problem.at(found.span()),
     }
+}
+
+/// Whether the block at `opener` has `else if` on one line, which opens a second `if` that needs its own `end`.
+fn holds_else_if(tokens: &[Filtered], opener: Span) -> bool {
+    tokens.windows(2).any(|pair| {
+        let (first, second) = (pair[0].lexeme, pair[1].lexeme);
+        (first.token, second.token) == (Token::Else, Token::If)
+            && first.start > opener.0
+            && second.start == first.end() + 1
+    })
 }
 
 fn misused_reserved_word<'text>(
@@ -73,20 +91,6 @@ fn misused_reserved_word<'text>(
     }
     previous
         .filter(|word| found.token == Token::Assign && matches!(word.token, Token::Goal | Token::Rule | Token::Class))
-}
-
-/// Recognises spellings from other languages.
-fn habit(found: Lexeme, previous: Option<Lexeme>, expected: &[&str]) -> Option<Habit> {
-    let previous = previous?;
-    match (previous.token, found.token) {
-        (Token::Plus | Token::Minus | Token::Product(_), Token::Assign) => Some(Habit::CompoundAssignment),
-        (_, Token::Assign) if expected.contains(&"==") => Some(Habit::SingleEquals),
-        (_, Token::Bar) if expected.contains(&"or") => Some(Habit::BarForOr),
-        (Token::BraceElse, Token::If) => Some(Habit::ElseIf),
-        (Token::Separator, _) | (_, Token::Separator) => None,
-        (_, Token::Product(_)) if found.text == "/" && previous.text == "/" => Some(Habit::SlashComment),
-        _ => None,
-    }
 }
 
 fn summarise(expected: &[&str]) -> Vec<String> {

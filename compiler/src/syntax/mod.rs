@@ -3,6 +3,7 @@
 pub mod ast;
 mod builder;
 mod filter;
+mod habit;
 mod lexer;
 mod literal;
 mod lookahead;
@@ -17,13 +18,18 @@ lalrpop_util::lalrpop_mod!(
 
 use lalrpop_util::ParseError;
 
-use crate::error::Outcome;
+use crate::MAX_SOURCE_BYTES;
+use crate::error::{Outcome, Problem};
+use crate::ir::Span;
 use ast::{Block, Tree};
 use builder::Builder;
 use token::Token;
 
 /// Parses one file, whose text starts at offset `base`, into `tree`. Of several mistakes, it reports the first.
 pub fn parse(text: &str, base: u32, tree: &mut Tree) -> Outcome<Block> {
+    if base as usize + text.len() > MAX_SOURCE_BYTES {
+        return Err(Problem::TooLarge.at(Span(base, base)));
+    }
     let (lexemes, lexical_fault) = lexer::lex(text, base);
     let (tokens, nesting_fault) = filter::filter(&lexemes);
     let fault = nesting_fault.or(lexical_fault);

@@ -6,7 +6,7 @@ use crate::ir::{BinaryOperator, ContractKind, Span};
 
 /// A token's kind. Names and literals are read back from the source, by their span.
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
-#[logos(skip r"[ \t\r\f]+")]
+#[logos(skip r"[ \t\f]+")]
 #[logos(skip(r"#[^\n]*", allow_greedy = true))]
 pub enum Token {
     #[regex(r"[A-Za-z_][A-Za-z0-9_?]*")]

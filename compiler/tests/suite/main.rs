@@ -1,0 +1,8 @@
+//! The front end's tests, through its public interface. What programs do when run is tested in `tests/language`.
+
+mod limits;
+mod messages;
+mod mutation;
+mod support;
+mod translation;
+mod verification;
