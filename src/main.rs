@@ -1,1 +1,39 @@
-fn main() {}
+//! The `pat` command. It reads arguments and files; all that it then does is in the runtime or the bundled library.
+
+mod arguments;
+mod bundled;
+mod commands;
+mod failure;
+mod runner;
+mod script;
+mod tier;
+
+use std::process;
+
+use failure::Failure;
+use runner::Runner;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    process::exit(dispatch().unwrap_or_else(Failure::report));
+}
+
+/// Does what the command line asks, and gives the exit code.
+fn dispatch() -> Result<i32, Failure> {
+    let mut matches = arguments::definition().get_matches();
+    let runner = Runner::from_matches(&matches)?;
+    if let Some((name, matches)) = matches.subcommand() {
+        return commands::run(name, matches, &runner);
+    }
+    let mut words = matches.remove_many(arguments::SCRIPT).into_iter().flatten();
+    match words.next() {
+        Some(file) => script::run(file, words, &runner),
+        None => {
+            // A reader that has gone away needs no help.
+            let _ = arguments::definition().print_help();
+            Ok(0)
+        }
+    }
+}

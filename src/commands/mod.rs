@@ -1,0 +1,55 @@
+//! The subcommands. Each turns its arguments into a record for the bundled library's function `command_NAME`.
+
+mod check;
+mod test;
+
+use clap::{ArgMatches, Command};
+use pat_runtime::value::Map;
+use pat_runtime::{Fault, Value};
+
+use crate::failure::Failure;
+use crate::runner::Runner;
+
+pub static COMMANDS: &[Subcommand] = &[check::COMMAND, test::COMMAND];
+
+pub struct Subcommand {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Adds the arguments. It runs only if the command is named, so that scripts do not pay for it.
+    pub define: fn(Command) -> Command,
+    /// The record that the library function takes.
+    request: fn(&ArgMatches, &Runner) -> Result<Value, Failure>,
+}
+
+/// Runs the command called `name`. If its function gives an integer, that is the exit code.
+pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Failure> {
+    let command = COMMANDS.iter().find(|command| command.name == name).expect("clap accepts only these commands");
+    let request = (command.request)(matches, runner)?;
+    Ok(runner.run(Vec::new(), |world| {
+        let result = world.call_named(&format!("command_{name}"), vec![request])?;
+        result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into()))
+    }))
+}
+
+fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    let mut record = Map::new();
+    for (name, value) in fields {
+        record.insert(name.into(), value);
+    }
+    record.into()
+}
+
+/// The argument's text, or unit.
+fn text(matches: &ArgMatches, name: &str) -> Value {
+    matches.get_one::<String>(name).cloned().into()
+}
+
+/// A list of the argument's values.
+fn texts(matches: &ArgMatches, name: &str) -> Value {
+    matches.get_many::<String>(name).into_iter().flatten().cloned().collect::<Vec<_>>().into()
+}
+
+/// The option's number, or unit.
+fn number(matches: &ArgMatches, name: &str) -> Value {
+    matches.get_one::<i64>(name).copied().into()
+}

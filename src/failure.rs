@@ -1,0 +1,44 @@
+//! Why `pat` could not run anything.
+
+use std::env;
+use std::io::{self, IsTerminal, Write};
+
+use pat_compiler::{CompileError, render_error};
+
+const COULD_NOT_RUN: i32 = 2;
+
+pub enum Failure {
+    Compile(CompileError),
+    Other { message: String, hint: Option<String> },
+}
+
+impl Failure {
+    pub fn new(message: String) -> Failure {
+        Failure::Other { message, hint: None }
+    }
+
+    /// Prints the failure, and gives the exit code.
+    pub fn report(self) -> i32 {
+        write_to_stderr(&match self {
+            Failure::Compile(error) => error.render(wants_colour()),
+            Failure::Other { message, hint } => render_error(&message, None, hint.as_slice(), wants_colour()),
+        });
+        COULD_NOT_RUN
+    }
+}
+
+impl From<CompileError> for Failure {
+    fn from(error: CompileError) -> Failure {
+        Failure::Compile(error)
+    }
+}
+
+/// Whether errors are drawn in colour.
+pub fn wants_colour() -> bool {
+    io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Unlike `eprint!`, this does not panic when stderr is closed, which leaves nobody to tell.
+pub fn write_to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
