@@ -1,16 +1,37 @@
 //! Host functions. Each is declared once, in its group's table, which serves the compiler, both tiers and the manual.
 
+mod bits;
+mod buffers;
 mod calls;
 mod declare;
+#[cfg(feature = "native")]
+mod files;
+mod handles;
 mod internal;
+mod json;
 mod lists;
 mod maps;
+mod maths;
 mod members;
+mod numerals;
 mod objects;
 mod operators;
+#[cfg(feature = "native")]
+mod processes;
+mod random;
+mod regexes;
+mod resources;
 mod rounding;
 mod sets;
+#[cfg(feature = "native")]
+mod sockets;
+mod system;
+mod tables;
+mod text;
 mod values;
+mod virtual_files;
+#[cfg(feature = "native")]
+mod waiting;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -22,6 +43,7 @@ pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
 pub use members::LENGTH_MEMBERS;
 pub use operators::passes;
+pub(crate) use resources::Resources;
 
 /// Hosts that belong under one heading of the manual.
 pub struct Group {
@@ -38,6 +60,23 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Rounding and extremes", hosts: rounding::HOSTS },
     Group { title: "Calls and events", hosts: calls::HOSTS },
     Group { title: "Objects", hosts: objects::HOSTS },
+    Group { title: "Vecs and string builders", hosts: buffers::HOSTS },
+    Group { title: "Strings", hosts: text::HOSTS },
+    Group { title: "Regular expressions", hosts: regexes::HOSTS },
+    Group { title: "JSON", hosts: json::HOSTS },
+    Group { title: "CSV", hosts: tables::HOSTS },
+    Group { title: "Numbers as text", hosts: numerals::HOSTS },
+    Group { title: "Powers and angles", hosts: maths::HOSTS },
+    Group { title: "Bits", hosts: bits::HOSTS },
+    Group { title: "Random numbers", hosts: random::HOSTS },
+    Group { title: "The running program", hosts: system::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Files", hosts: files::HOSTS },
+    Group { title: "Virtual files", hosts: virtual_files::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Processes", hosts: processes::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "TCP", hosts: sockets::HOSTS },
 ];
 
 /// What only bytecode may call.

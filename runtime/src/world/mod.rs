@@ -22,6 +22,7 @@ pub use streams::Streams;
 
 use crate::code::Code;
 use crate::error::{Result, fail};
+use crate::hosts::Resources;
 use crate::interpreter::Stack;
 use crate::jit::{Jit, JitFactory, Patience};
 use crate::value::{Handle, List, Set, Value, Vector, Vectors};
@@ -92,6 +93,7 @@ pub struct World {
     pub(crate) frozen_before: Option<u64>,
     pub(crate) next_serial: u64,
     vectors: Vectors,
+    pub(crate) resources: Resources,
     pub jit_factory: Option<JitFactory>,
     jit: Option<Rc<dyn Jit>>,
 }
@@ -128,6 +130,7 @@ impl World {
             frozen_before: None,
             next_serial: 0,
             vectors: Vectors::default(),
+            resources: Resources::default(),
             jit_factory: setup.jit,
             jit,
         })
