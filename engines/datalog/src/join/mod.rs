@@ -1,0 +1,99 @@
+//! Evaluating one body: a plan of steps, run over batches of matches.
+//!
+//! A batch has a column for each variable. Each step does one thing to a whole batch in a tight loop, so the cost of
+//! interpreting is spread over many rows and their cache misses overlap. Matches come out in the order of nested
+//! loops, however they are batched or shared among threads.
+
+mod arithmetic;
+mod batch;
+mod fold;
+#[cfg(feature = "threads")]
+mod parallel;
+mod plan;
+mod planner;
+mod run;
+
+use std::ops::Range;
+
+pub(crate) use self::batch::Scratch;
+pub(crate) use self::plan::Plan;
+use self::run::Runner;
+use crate::budget::Meter;
+use crate::constant::Constants;
+use crate::storage::{Columns, Relation};
+use crate::{Error, Predicate};
+
+/// The relations that rewritten rules read.
+pub(crate) struct Tables<'a> {
+    pub stored: &'a mut [Relation],
+    pub derived: &'a mut [Relation],
+}
+
+impl Tables<'_> {
+    pub fn get(&self, predicate: Predicate) -> &Relation {
+        predicate.derived().map_or_else(|| &self.stored[predicate.index()], |number| &self.derived[number])
+    }
+
+    pub fn get_mut(&mut self, predicate: Predicate) -> &mut Relation {
+        predicate.derived().map_or_else(|| &mut self.stored[predicate.index()], |number| &mut self.derived[number])
+    }
+}
+
+/// How work is shared among threads. It changes no result, and nothing at all without the `threads` feature.
+#[derive(Clone, Copy, Debug)]
+pub struct Parallelism {
+    /// `None` is one for each core.
+    pub threads: Option<usize>,
+    /// About how many rows a thread takes at a time. A job of only a few such shares stays on the calling thread.
+    pub share: usize,
+}
+
+impl Default for Parallelism {
+    fn default() -> Self {
+        Parallelism { threads: None, share: 1 << 15 }
+    }
+}
+
+impl Parallelism {
+    /// How many threads to use for a job of about this many rows.
+    #[cfg(feature = "threads")]
+    pub(crate) fn threads_for(self, rows: usize) -> usize {
+        // Asking the system reads several files.
+        static CORES: std::sync::LazyLock<usize> =
+            std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        match rows / self.share.max(1) / 4 {
+            0 => 1,
+            most => self.threads.unwrap_or_else(|| *CORES).clamp(1, most + 1),
+        }
+    }
+}
+
+/// A plan and what it reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Join<'a> {
+    pub plan: &'a Plan,
+    pub tables: &'a Tables<'a>,
+    pub constants: &'a Constants,
+    /// The rows to read for each positive atom of the body.
+    pub ranges: &'a [Range<usize>],
+}
+
+/// Receives some number of matches, as the plan's output columns.
+pub(crate) type Output<'a> = dyn FnMut(&Columns, usize) -> Result<(), Error> + 'a;
+
+impl Join<'_> {
+    #[cfg_attr(not(feature = "threads"), expect(unused_variables))]
+    pub fn run(
+        self,
+        sharing: Parallelism,
+        scratch: &mut Scratch,
+        meter: &Meter,
+        output: &mut Output,
+    ) -> Result<(), Error> {
+        #[cfg(feature = "threads")]
+        if let Some(shares) = parallel::Shares::new(self, sharing) {
+            return shares.run(meter, output);
+        }
+        Runner::new(self, scratch, &|steps| meter.step(steps)).run(output)
+    }
+}

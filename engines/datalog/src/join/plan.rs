@@ -1,0 +1,93 @@
+//! The steps that evaluate a body.
+
+use crate::{Comparison, Expression, Function, Label, Predicate, Variable};
+
+pub(crate) struct Plan {
+    pub(super) steps: Vec<Step>,
+    /// The columns of a match that the caller wants.
+    pub(super) outputs: Vec<Variable>,
+    /// The clause's variables and the plan's own.
+    pub(super) variables: usize,
+    /// Whether a failed calculation only drops its match.
+    pub(super) lenient: bool,
+    /// The indexes to bring up to date first.
+    pub indexes: Vec<(Predicate, usize)>,
+    /// The positive atom that the outermost loop reads, and about how many matches each of its rows leads to.
+    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
+    pub(super) driver: Option<(usize, f64)>,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    /// Extends each match with every row that fits it.
+    Join(Extension),
+    /// Keeps the matches that some row fits or, if not `wanted`, that none does.
+    Exists {
+        lookup: Lookup,
+        wanted: bool,
+    },
+    Test(Comparison),
+    Assign {
+        target: Variable,
+        value: Expression,
+        label: Label,
+    },
+    Fold(FoldStep),
+}
+
+#[derive(Clone)]
+pub(super) struct Lookup {
+    pub predicate: Predicate,
+    pub access: Access,
+    pub key: Vec<Variable>,
+    /// Which of the join's ranges limits the rows.
+    pub range: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Scan,
+    Index(usize),
+    /// The key is a whole row. This ignores the range, which at worst finds a match twice.
+    Set,
+}
+
+#[derive(Clone)]
+pub(super) struct Extension {
+    pub lookup: Lookup,
+    /// Columns of the relation, and the variables that they bind.
+    pub binds: Vec<(usize, Variable)>,
+    /// The variables bound earlier that are needed later.
+    pub carries: Vec<Variable>,
+}
+
+#[derive(Clone)]
+pub(super) struct FoldStep {
+    /// With a plain variable as its operand.
+    pub function: Function,
+    pub shared: Vec<Variable>,
+    /// Says, inside `steps`, which group a match belongs to.
+    pub group: Variable,
+    pub steps: Vec<Step>,
+    pub target: Variable,
+    pub label: Label,
+}
+
+impl Step {
+    pub fn reads(&self) -> Vec<Variable> {
+        match self {
+            Step::Join(Extension { lookup, .. }) | Step::Exists { lookup, .. } => lookup.key.clone(),
+            Step::Test(comparison) => comparison.variables(),
+            Step::Assign { value, .. } => value.variables(),
+            Step::Fold(fold) => fold.shared.clone(),
+        }
+    }
+
+    pub fn writes(&self) -> Vec<Variable> {
+        match self {
+            Step::Join(extension) => extension.binds.iter().map(|&(_, variable)| variable).collect(),
+            Step::Exists { .. } | Step::Test(_) => Vec::new(),
+            Step::Assign { target, .. } | Step::Fold(FoldStep { target, .. }) => vec![*target],
+        }
+    }
+}

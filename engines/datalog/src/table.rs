@@ -1,0 +1,208 @@
+//! Loading tables of facts, as people and spreadsheets save them.
+
+use csv::{ByteRecord, ReaderBuilder};
+
+use crate::constant::Constants;
+use crate::storage::borrow;
+use crate::{Constant, Database, Error, Flaw, Parallelism, Predicate, Value};
+
+/// In every format a row is a fact, and there is no header. Blank rows and spaces around fields are ignored.
+/// A field is an integer if it is written as one prints, so `007` stays text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Separated by tabs, with no quoting.
+    Facts,
+    /// Separated by tabs; fields may be quoted.
+    Tsv,
+    /// Separated by commas or, if the first row or a `sep=` line says so, by semicolons or tabs; fields may be quoted.
+    Csv,
+}
+
+impl Format {
+    pub fn from_extension(extension: &str) -> Option<Format> {
+        let known = [("facts", Format::Facts), ("tsv", Format::Tsv), ("csv", Format::Csv)];
+        known.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, format)| format)
+    }
+}
+
+impl Database {
+    /// Adds all of a table's rows or, on an error, none, and gives how many were new. An empty table still defines.
+    pub fn load(&mut self, predicate: Predicate, bytes: &[u8], format: Format) -> Result<usize, Error> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let locate = |(flaw, offset)| Error::Table { flaw, line: line_at(&text, offset) };
+        if malformed {
+            return Err(locate((Flaw::Encoding, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0))));
+        }
+        let arity = self.arity(predicate);
+        let table = Table::new(&text, format, arity);
+        let mut parts = table.read_all(&mut self.constants, self.parallelism).map_err(locate)?;
+        let rows = parts.iter().map(|part| part.rows).sum();
+        if rows == 0 {
+            self.declare(predicate);
+            return Ok(0);
+        }
+        // A spreadsheet pads every row to the last column that was ever used.
+        let arity = arity.or(parts.iter().map(|part| part.widest).max()).unwrap_or_default();
+        self.prepare(predicate, arity, rows)?;
+        let facts = &mut self.stored[predicate.index()];
+        let before = facts.len();
+        parts.iter_mut().for_each(|part| part.columns.truncate(arity));
+        facts.set.expect(rows);
+        for part in parts {
+            facts.insert(&borrow(&part.columns), part.rows, &mut Default::default());
+        }
+        Ok(facts.len() - before)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Table<'a> {
+    text: &'a str,
+    /// The rows to read, in bytes.
+    start: usize,
+    end: usize,
+    separator: u8,
+    quoting: bool,
+    width: usize,
+}
+
+struct Part {
+    columns: Vec<Vec<Value>>,
+    rows: usize,
+    /// The most fields in a row, not counting empty ones at its end.
+    widest: usize,
+}
+
+/// A flaw, and the offset at which its row is looked for.
+type Located = (Flaw, usize);
+
+impl<'a> Table<'a> {
+    fn new(text: &'a str, format: Format, arity: Option<usize>) -> Self {
+        let (start, separators): (_, &[u8]) = match (format, text.as_bytes()) {
+            (Format::Csv, [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..]) => {
+                (5, std::slice::from_ref(separator))
+            }
+            (Format::Csv, _) => (0, b",;\t"),
+            _ => (0, b"\t"),
+        };
+        let with = |&separator: &u8| {
+            let table = Table { text, start, end: text.len(), separator, quoting: format != Format::Facts, width: 0 };
+            let first =
+                table.reader().into_byte_records().flatten().find(|record| filled(record) > 0).unwrap_or_default();
+            let fits = arity.map_or(first.len() > 1, |arity| (filled(&first)..=first.len()).contains(&arity));
+            (Table { width: arity.unwrap_or(first.len()), ..table }, fits, first.len())
+        };
+        // Of the separators that fit, the first that is there at all.
+        let tables: Vec<_> = separators.iter().map(with).collect();
+        let present = tables.iter().find(|&&(_, fits, fields)| fits && fields > 1);
+        present.unwrap_or(&tables[0]).0
+    }
+
+    fn reader(&self) -> csv::Reader<&'a [u8]> {
+        let mut builder = ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
+        builder.from_reader(&self.text.as_bytes()[self.start..self.end])
+    }
+
+    #[cfg(not(feature = "threads"))]
+    fn read_all(self, constants: &mut Constants, _: Parallelism) -> Result<Vec<Part>, Located> {
+        Ok(vec![self.read(constants)?])
+    }
+
+    #[cfg(feature = "threads")]
+    fn read_all(self, constants: &mut Constants, parallelism: Parallelism) -> Result<Vec<Part>, Located> {
+        const BYTES_PER_ROW: usize = 8;
+        // Inside quotes a line break does not end a row.
+        let splits = !(self.quoting && self.text.contains('"'));
+        let threads = if splits { parallelism.threads_for(self.end / BYTES_PER_ROW) } else { 1 };
+        let boundary = |part: usize| {
+            let guess = self.start.max(self.end / threads * part);
+            let line_end = self.text.as_bytes()[guess..].iter().position(|&byte| byte == b'\n');
+            line_end.filter(|_| part < threads).map_or(self.end, |distance| guess + distance)
+        };
+        std::thread::scope(|scope| {
+            let start = |part: usize| {
+                let table = Table { start: boundary(part), end: boundary(part + 1), ..self };
+                scope.spawn(move || {
+                    let mut own = Constants::default();
+                    table.read(&mut own).map(|part| (part, own))
+                })
+            };
+            let workers: Vec<_> = (1..threads).map(start).collect();
+            let mut parts = vec![Table { end: boundary(1), ..self }.read(constants)?];
+            for worker in workers {
+                let (mut part, own) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                let translate = constants.absorb(&own);
+                part.columns.iter_mut().flatten().for_each(|value| *value = translate(*value));
+                parts.push(part);
+            }
+            Ok(parts)
+        })
+    }
+
+    fn read(&self, constants: &mut Constants) -> Result<Part, Located> {
+        let mut part = Part { columns: vec![Vec::new(); self.width], rows: 0, widest: 0 };
+        let (mut reader, mut record) = (self.reader(), ByteRecord::new());
+        // Reading from memory, with rows of any width, cannot fail.
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let offset = self.start + record.position().map_or(0, |position| position.byte() as usize);
+            let is_last = self.start + reader.position().byte() as usize == self.end;
+            if is_last && self.quoting && ends_in_quotes(&self.text.as_bytes()[offset..self.end], self.separator) {
+                return Err((Flaw::UnclosedQuote, offset));
+            }
+            let filled = filled(&record);
+            if filled == 0 {
+                continue;
+            }
+            if filled > self.width || record.len() < self.width {
+                let found = if filled > self.width { filled } else { record.len() };
+                return Err((Flaw::Ragged { expected: self.width, found }, offset));
+            }
+            for (column, field) in part.columns.iter_mut().zip(&record) {
+                column.push(value(field.trim_ascii(), constants));
+            }
+            part.rows += 1;
+            part.widest = part.widest.max(filled);
+        }
+        Ok(part)
+    }
+}
+
+/// How many fields there are up to the last that is not blank.
+#[inline]
+fn filled(record: &ByteRecord) -> usize {
+    (0..record.len()).rfind(|&field| !record[field].trim_ascii().is_empty()).map_or(0, |last| last + 1)
+}
+
+/// The csv crate lets the end of the input close a quote, which would make the rest of the table one field.
+fn ends_in_quotes(row: &[u8], separator: u8) -> bool {
+    let extended = [row, b"\nnext"].concat();
+    let mut builder = ReaderBuilder::new();
+    let reader = builder.has_headers(false).flexible(true).delimiter(separator).from_reader(&extended[..]);
+    reader.into_byte_records().count() == 1 && row.contains(&b'"')
+}
+
+#[inline]
+fn value(field: &[u8], constants: &mut Constants) -> Value {
+    match integer(field) {
+        Some(integer) => constants.integer(integer),
+        None => constants.intern(Constant::Text(&String::from_utf8_lossy(field))),
+    }
+}
+
+#[inline]
+fn integer(field: &[u8]) -> Option<i64> {
+    let digits = field.strip_prefix(b"-").unwrap_or(field);
+    if !matches!(digits, [b'1'..=b'9', ..]) || digits.len() > 19 {
+        return (field == b"0").then_some(0);
+    }
+    let digit = |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
+    let magnitude = i128::from(digits.iter().try_fold(0, digit)?);
+    i64::try_from(if digits.len() < field.len() { -magnitude } else { magnitude }).ok()
+}
+
+/// The line of the first character from `offset` on that is not a line break.
+fn line_at(text: &str, offset: usize) -> usize {
+    let before = &text[..text.len() - text[offset..].trim_start_matches(['\r', '\n']).len()];
+    1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()
+}

@@ -1,0 +1,190 @@
+//! Semi-naive evaluation. Each rule remembers how far it has read in each atom's relation, and joins only what is new.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::View;
+use crate::budget::Meter;
+use crate::clause::Condition;
+use crate::constant::Constants;
+use crate::join::{Join, Parallelism, Plan, Scratch, Tables};
+use crate::rewrite::{RewrittenRule, Role};
+use crate::storage::{Relation, Selection, gather};
+use crate::{Error, MAX_ROWS, Predicate, Value, Variable};
+
+/// What a view borrows from its database for one call.
+pub(crate) struct Context<'a, 'b> {
+    pub stored: &'a mut [Relation],
+    pub constants: &'a Constants,
+    pub buffers: &'a mut Buffers,
+    pub parallelism: Parallelism,
+    pub meter: &'a Meter<'b>,
+}
+
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub selection: Selection,
+    join: Scratch,
+    /// New rows, held back until the join that reads their relation is over.
+    found: Vec<Vec<Value>>,
+}
+
+/// How each row of a relation was first derived, which is always from earlier facts.
+#[derive(Default)]
+pub(crate) struct Witnesses {
+    /// For each row, the task and where its values start.
+    pub rows: Vec<(usize, usize)>,
+    /// The values of the task's `witnessed` variables.
+    pub values: Vec<Value>,
+}
+
+pub(crate) struct Task {
+    pub rule: RewrittenRule,
+    pub witnessed: Vec<Variable>,
+    /// The relation of each positive atom.
+    pub reads: Vec<Predicate>,
+    /// Every match among the rows below these has been found.
+    seen: Vec<usize>,
+    /// By the first atom and the rough size of each range.
+    plans: HashMap<(Option<usize>, SmallVec<[u8; 16]>), Plan>,
+}
+
+impl Task {
+    pub fn new(rule: RewrittenRule, witnessed: bool) -> Task {
+        let reads: Vec<_> = rule.clause.positive_atoms().map(|atom| atom.predicate).collect();
+        let conditions = rule.clause.body.iter().filter(|_| witnessed && rule.role != Role::Demand);
+        let mut witnessed: Vec<_> = conditions.flat_map(Condition::variables).collect();
+        witnessed.sort();
+        witnessed.dedup();
+        Task { rule, witnessed, seen: vec![0; reads.len()], reads, plans: HashMap::new() }
+    }
+
+    pub fn rewind(&mut self) {
+        self.seen.fill(0);
+    }
+}
+
+/// The tasks that may have work, first in precedence first.
+pub(super) struct Agenda {
+    waiting: BinaryHeap<Reverse<usize>>,
+    is_waiting: Vec<bool>,
+    readers: HashMap<Predicate, Vec<usize>>,
+}
+
+impl Agenda {
+    pub fn new(tasks: &[Task]) -> Agenda {
+        let mut readers = HashMap::<_, Vec<_>>::new();
+        for (number, task) in tasks.iter().enumerate() {
+            task.reads.iter().for_each(|&relation| readers.entry(relation).or_default().push(number));
+        }
+        Agenda { waiting: (0..tasks.len()).map(Reverse).collect(), is_waiting: vec![true; tasks.len()], readers }
+    }
+
+    pub fn wake(&mut self, task: usize) {
+        if !std::mem::replace(&mut self.is_waiting[task], true) {
+            self.waiting.push(Reverse(task));
+        }
+    }
+
+    pub fn wake_readers(&mut self, relation: Predicate) {
+        for &task in self.readers.get(&relation).into_iter().flatten() {
+            if !std::mem::replace(&mut self.is_waiting[task], true) {
+                self.waiting.push(Reverse(task));
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<usize> {
+        let Reverse(task) = self.waiting.pop()?;
+        self.is_waiting[task] = false;
+        Some(task)
+    }
+}
+
+impl View {
+    /// Runs to the fixed point, and gives a measure of the work that does not depend on the threads.
+    pub(super) fn evaluate(&mut self, context: &mut Context) -> Result<usize, Error> {
+        let mut work = 0;
+        while let Some(task) = self.agenda.next() {
+            let tables = Tables { stored: context.stored, derived: &mut self.relations };
+            let Task { reads, seen, .. } = &mut self.tasks[task];
+            let mut ranges: SmallVec<[_; 4]> = reads.iter().map(|&relation| 0..tables.get(relation).end()).collect();
+            if ranges.iter().any(Range::is_empty) {
+                continue;
+            }
+            let seen: SmallVec<[_; 4]> =
+                seen.iter_mut().zip(&ranges).map(|(seen, all)| std::mem::replace(seen, all.end)).collect();
+            if seen.first().is_none_or(|&first| first == 0) {
+                work += self.derive(task, &ranges, None, context)?;
+                continue;
+            }
+            // A match is found at its first atom that has a new row.
+            for (atom, &seen) in seen.iter().enumerate() {
+                ranges[atom].start = seen;
+                if !ranges[atom].is_empty() {
+                    work += ranges[atom].len() + self.derive(task, &ranges, Some(atom), context)?;
+                }
+                ranges[atom] = 0..seen;
+            }
+        }
+        Ok(work)
+    }
+
+    /// Adds the heads of the matches within `ranges`, and gives the number of matches.
+    fn derive(
+        &mut self,
+        number: usize,
+        ranges: &[Range<usize>],
+        first: Option<usize>,
+        context: &mut Context,
+    ) -> Result<usize, Error> {
+        let Task { rule, witnessed, plans, .. } = &mut self.tasks[number];
+        let Context { stored, constants, buffers, parallelism, meter } = context;
+        let Buffers { selection, join: scratch, found } = buffers;
+        let (head, arity) = (&rule.clause.head, rule.clause.head.terms.len());
+        let target = head.predicate.derived().expect("a rewritten head is derived");
+
+        let mut tables = Tables { stored, derived: &mut self.relations };
+        let sizes = ranges.iter().map(|range| range.len().ilog2() as u8 / 3).collect();
+        let plan = plans.entry((first, sizes)).or_insert_with(|| {
+            // A calculation that fails for demand fails again in the rule itself, which knows if it matters.
+            Plan::new(&rule.clause, witnessed, rule.role == Role::Demand, ranges, first, &mut tables)
+        });
+        plan.indexes.iter().for_each(|&(relation, index)| tables.get_mut(relation).catch_up(index));
+
+        let mut set = std::mem::take(&mut tables.derived[target].set);
+        let (before, mut matches) = (set.len(), 0);
+        found.resize(arity.max(found.len()), Vec::new());
+        let outcome =
+            Join { plan, tables: &tables, constants, ranges }.run(*parallelism, scratch, meter, &mut |columns, len| {
+                let (heads, bindings) = columns.split_at(arity);
+                if set.len() + len > MAX_ROWS {
+                    return Err(Error::TooManyRows { predicate: self.derived[target].owner });
+                }
+                set.insert(heads, len, selection);
+                found.iter_mut().zip(heads).for_each(|(found, column)| gather(found, column, selection));
+                if let Some(Witnesses { rows, values }) = self.witnesses.get_mut(target) {
+                    for &row in selection.iter() {
+                        rows.push((number, values.len()));
+                        values.extend(bindings.iter().map(|column| column[row as usize]));
+                    }
+                }
+                matches += len;
+                meter.store(selection.len(), columns.len());
+                if rule.unbounded { meter.compute(selection.len(), head.label) } else { Ok(()) }
+            });
+        outcome.inspect_err(|_| found.clear())?;
+
+        let new = set.len() - before;
+        self.relations[target].set = set;
+        if new > 0 {
+            self.relations[target].append(found, new);
+            self.agenda.wake_readers(head.predicate);
+        }
+        Ok(matches)
+    }
+}

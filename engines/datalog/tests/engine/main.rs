@@ -1,0 +1,9 @@
+mod errors;
+mod explanations;
+mod growth;
+mod naive;
+mod notation;
+mod programs;
+mod properties;
+mod random;
+mod tables;

@@ -1,0 +1,82 @@
+//! Loading tables.
+
+use pat_datalog::*;
+
+use crate::notation::{Notation, database};
+
+fn load_into(mut database: Database, bytes: &[u8], format: Format) -> Result<String, Error> {
+    let predicate = database.predicate("t");
+    let loaded = database.load(predicate, bytes, format);
+    assert_eq!(database.fact_count(predicate), loaded.clone().unwrap_or(0));
+    let rows =
+        database.facts(predicate).map(|row| row.map(|value| database.show([value])).collect::<Vec<_>>().join("|"));
+    loaded.map(|_| rows.collect::<Vec<_>>().join("/"))
+}
+
+fn load(bytes: &[u8], format: Format) -> Result<String, Error> {
+    let [alone, shared] = [1, 3].map(|threads| {
+        let mut database = Database::new();
+        database.parallelism = Parallelism { threads: Some(threads), share: 1 };
+        load_into(database, bytes, format)
+    });
+    assert_eq!(alone, shared);
+    alone
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let utf16: Vec<u8> = "\u{feff}é,1\r\nX,-2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let saved = [
+        "é,1\nX,-2",
+        "\u{feff}é,1\r\nX,-2\r\n",
+        "é,1\rX,-2\r",
+        "\n,\né , 1\n\n  \nX,-2\né,1\n,\n",
+        "é;1\nX;-2\n",
+        "é\t1\nX\t-2\n",
+        "sep=|\r\né|1\r\nX|-2\r\n",
+        "\"é\",\"1\"\n\"X\",\"-2\"",
+        "é,1,,\nX,-2,,\n",
+    ];
+    for bytes in saved.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
+        assert_eq!(load(bytes, Format::Csv).unwrap(), "é|1/X|-2", "{}", bytes.escape_ascii());
+        assert_eq!(load_into(database("p(X) :- t(X, _)."), bytes, Format::Csv).unwrap(), "é|1/X|-2");
+    }
+}
+
+#[test]
+fn only_spreadsheet_formats_have_quotes() {
+    assert_eq!(load(b"\"a,\nb\",5\" nail\n", Format::Csv).unwrap(), "a,\nb|5\" nail");
+    assert_eq!(load(b"\"say \"\"hi\"\"\"\t_\n", Format::Tsv).unwrap(), "say \"hi\"|_");
+    assert_eq!(load(b"\"a\t\"b\"\n", Format::Facts).unwrap(), "\"a|\"b\"");
+}
+
+#[test]
+fn a_field_is_an_integer_only_if_it_prints_back_the_same() {
+    let mut database = Database::new();
+    let predicate = database.predicate("t");
+    let fields = "0 -9223372036854775808 9223372036854775807 9223372036854775808 007 -0 +1 1.5 -";
+    database.load(predicate, fields.replace(' ', "\n").as_bytes(), Format::Facts).unwrap();
+    let integers =
+        database.facts(predicate).flatten().filter(|&value| matches!(database.constant(value), Constant::Integer(_)));
+    assert_eq!(integers.count(), 3);
+    assert_eq!(database.show(database.facts(predicate).flatten()), fields);
+}
+
+#[test]
+fn a_flaw_is_located_and_loads_nothing() {
+    let flaw = |flaw, line| Err(Error::Table { flaw, line });
+    let ragged = |expected, found| Flaw::Ragged { expected, found };
+    assert_eq!(load(b"a,b\r\n\r\nc\r\n", Format::Csv), flaw(ragged(2, 1), 3));
+    assert_eq!(load(b"Title\ra,b\r", Format::Csv), flaw(ragged(1, 2), 2));
+    assert_eq!(load(b"a,b\nc,\"d\ne,f\n", Format::Csv), flaw(Flaw::UnclosedQuote, 2));
+    assert_eq!(load(b"a\n\xe9\n", Format::Facts), flaw(Flaw::Encoding, 2));
+    assert_eq!(load_into(database("p(X) :- t(X)."), b"a,b\n", Format::Csv), flaw(ragged(1, 2), 1));
+}
+
+#[test]
+fn threads_read_a_long_table_alike() {
+    let text: String = (0..500i64).map(|n| format!("k{}\t{}\r\n", n % 37, n << 28)).collect();
+    assert_eq!(load(text.as_bytes(), Format::Tsv).unwrap(), text.trim_end().replace("\r\n", "/").replace('\t', "|"));
+    let ragged = Error::Table { flaw: Flaw::Ragged { expected: 2, found: 1 }, line: 501 };
+    assert_eq!(load(format!("{text}x\n{text}").as_bytes(), Format::Tsv), Err(ragged));
+}
