@@ -1,0 +1,120 @@
+//! How to search, and when to give up.
+
+use crate::outcome::Limit;
+use std::ops::ControlFlow;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    /// A cheapest plan, by whichever of the next three suits the task.
+    #[default]
+    Optimal,
+    Blind,
+    HMax,
+    LmCut,
+    /// Any plan, by greedy search with the FF heuristic.
+    Fast,
+}
+
+/// Is called every millisecond or so of work, and stops the planner by breaking.
+pub type Poll<'p> = &'p mut dyn FnMut(&Progress) -> ControlFlow<()>;
+
+#[derive(Default)]
+pub struct Options<'p> {
+    pub strategy: Strategy,
+    /// The most states that one search may store.
+    pub max_states: Option<usize>,
+    /// In bytes. The planner also keeps within three quarters of what the machine or its container has free.
+    pub max_memory: Option<usize>,
+    pub poll: Option<Poll<'p>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The states stored: 0 until the search starts.
+    pub states: usize,
+    /// No plan costs less than this.
+    pub lower_bound: u64,
+    /// Roughly the bytes in use.
+    pub memory: usize,
+}
+
+/// Effort is counted, never timed, so that every run decides alike. A unit is about a nanosecond.
+pub(crate) type Work = u64;
+
+const POLL_INTERVAL: Work = 1_000_000;
+
+/// Holds one call of the planner to its limits.
+pub(crate) struct Meter<'p> {
+    pub max_states: usize,
+    max_memory: usize,
+    /// Asked of the system only once a task proves large.
+    spare_memory: Option<usize>,
+    /// The bytes that the task takes, apart from any search.
+    task_memory: usize,
+    unpolled: Work,
+    poll: Option<Poll<'p>>,
+}
+
+impl<'p> Meter<'p> {
+    pub fn new(options: Options<'p>) -> Self {
+        Self {
+            max_states: options.max_states.unwrap_or(usize::MAX),
+            max_memory: options.max_memory.unwrap_or(usize::MAX),
+            spare_memory: None,
+            task_memory: 0,
+            unpolled: 0,
+            poll: options.poll,
+        }
+    }
+
+    /// Records work on the task itself, and the bytes that it keeps.
+    #[inline]
+    pub fn spend(&mut self, work: Work, bytes: usize) -> Result<(), Limit> {
+        self.task_memory = self.task_memory.saturating_add(bytes);
+        if bytes > 0 && !self.has_room_for(0) {
+            return Err(Limit::Memory);
+        }
+        self.report(work, Progress::default())
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        self.task_memory -= bytes;
+    }
+
+    /// Records work, and polls the caller if that is due.
+    #[inline]
+    pub fn report(&mut self, work: Work, progress: Progress) -> Result<(), Limit> {
+        self.unpolled += work;
+        if self.unpolled < POLL_INTERVAL {
+            return Ok(());
+        }
+        self.unpolled = 0;
+        let progress = Progress { memory: progress.memory.saturating_add(self.task_memory), ..progress };
+        let stop = self.poll.as_mut().is_some_and(|poll| poll(&progress).is_break());
+        if stop { Err(Limit::Interrupted) } else { Ok(()) }
+    }
+
+    pub fn has_room_for(&mut self, search_memory: usize) -> bool {
+        const SMALL: usize = 16 << 20;
+        let total = self.task_memory.saturating_add(search_memory);
+        total <= self.max_memory
+            && (total <= SMALL || total <= *self.spare_memory.get_or_insert_with(|| free_memory() / 4 * 3))
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn free_memory() -> usize {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+    let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else { return usize::MAX };
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+    let limits = system.process(pid).and_then(|process| process.cgroup_limits());
+    let in_container = limits.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    usize::try_from(system.available_memory().min(in_container)).unwrap_or(usize::MAX)
+}
+
+/// What a browser can be relied on to grant.
+#[cfg(target_family = "wasm")]
+fn free_memory() -> usize {
+    1 << 30
+}

@@ -1,0 +1,5 @@
+mod answers;
+mod build;
+mod generate;
+mod oracle;
+mod random;
