@@ -5,7 +5,9 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 
 use super::FromValue;
+use super::text::Buffer;
 use crate::error::Result;
+use crate::value::portable::HandleMaker;
 use crate::value::{Handle, Value};
 use crate::world::World;
 
@@ -36,7 +38,12 @@ impl<T: State> HandleTo<T> {
 
     #[inline]
     pub fn change(&self, world: &World) -> Result<RefMut<'_, T>> {
-        world.check_own(self.0.serial()).map(|()| self.cell().borrow_mut())
+        self.check_own(world).map(|()| self.cell().borrow_mut())
+    }
+
+    #[inline]
+    pub fn check_own(&self, world: &World) -> Result<()> {
+        world.check_own(self.0.serial())
     }
 }
 
@@ -48,4 +55,13 @@ impl<T: State> FromValue for HandleTo<T> {
         let handle: Handle = value.cast()?;
         if handle.state::<RefCell<T>>().is_some() { Ok(HandleTo(handle, PhantomData)) } else { Err(handle.into()) }
     }
+}
+
+/// How to make a handle like this one in another world, if its kind can be copied.
+pub fn copy_handle(handle: &Handle) -> Option<HandleMaker> {
+    fn copy<T: State + Clone + Send + Sync>(handle: &Handle) -> Option<HandleMaker> {
+        let state = handle.state::<RefCell<T>>()?.borrow().clone();
+        Some(Box::new(move |serial| Handle::new(T::KIND, serial, RefCell::new(state.clone()))))
+    }
+    copy::<Buffer>(handle).or_else(|| copy::<fastrand::Rng>(handle))
 }

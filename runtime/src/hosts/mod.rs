@@ -5,6 +5,8 @@ mod buffers;
 mod calls;
 mod declare;
 #[cfg(feature = "native")]
+mod fibers;
+#[cfg(feature = "native")]
 mod files;
 mod handles;
 mod internal;
@@ -16,6 +18,7 @@ mod members;
 mod numerals;
 mod objects;
 mod operators;
+mod parallel;
 #[cfg(feature = "native")]
 mod processes;
 mod random;
@@ -41,9 +44,11 @@ use pat_compiler::Signature;
 
 pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
+pub use handles::copy_handle;
 pub use members::LENGTH_MEMBERS;
 pub use operators::passes;
 pub(crate) use resources::Resources;
+pub(crate) use virtual_files::VirtualFiles;
 
 /// Hosts that belong under one heading of the manual.
 pub struct Group {
@@ -69,6 +74,9 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Powers and angles", hosts: maths::HOSTS },
     Group { title: "Bits", hosts: bits::HOSTS },
     Group { title: "Random numbers", hosts: random::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Fibers", hosts: fibers::HOSTS },
+    Group { title: "Threads", hosts: parallel::HOSTS },
     Group { title: "The running program", hosts: system::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "Files", hosts: files::HOSTS },

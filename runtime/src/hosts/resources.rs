@@ -3,7 +3,7 @@
 use super::regexes::Regexes;
 use super::virtual_files::VirtualFiles;
 #[cfg(feature = "native")]
-use super::{processes::Background, sockets::Sockets};
+use super::{parallel::Costs, processes::Background, sockets::Sockets};
 
 #[derive(Default)]
 pub(crate) struct Resources {
@@ -15,4 +15,6 @@ pub(crate) struct Resources {
     pub(super) background: Background,
     #[cfg(feature = "native")]
     pub(super) sockets: Sockets,
+    #[cfg(feature = "native")]
+    pub(super) parallel_costs: Costs,
 }

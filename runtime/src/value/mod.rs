@@ -27,6 +27,7 @@ mod hash;
 mod list;
 mod map;
 mod order;
+pub mod portable;
 mod set;
 mod shared;
 mod tag;

@@ -2,8 +2,11 @@
 
 mod calls;
 mod events;
+#[cfg(feature = "native")]
+mod fibers;
 mod objects;
 mod report;
+mod snapshot;
 mod stack;
 mod streams;
 
@@ -16,7 +19,12 @@ use pat_compiler::{Library, ir};
 
 pub use calls::MAX_DEPTH;
 pub use events::Handlers;
+#[cfg(feature = "native")]
+pub(crate) use fibers::{Fiber, Step};
+#[cfg(feature = "native")]
+pub use fibers::{MAX_FIBERS, MAX_NESTED_FIBERS};
 pub use objects::{Amendment, ClassId, Object, Objects};
+pub use snapshot::Snapshot;
 pub use stack::{COMPILER_STACK, with_stack};
 pub use streams::Streams;
 
@@ -93,6 +101,8 @@ pub struct World {
     pub(crate) frozen_before: Option<u64>,
     pub(crate) next_serial: u64,
     vectors: Vectors,
+    #[cfg(feature = "native")]
+    fibers: fibers::Fibers,
     pub(crate) resources: Resources,
     pub jit_factory: Option<JitFactory>,
     jit: Option<Rc<dyn Jit>>,
@@ -130,6 +140,8 @@ impl World {
             frozen_before: None,
             next_serial: 0,
             vectors: Vectors::default(),
+            #[cfg(feature = "native")]
+            fibers: fibers::Fibers::default(),
             resources: Resources::default(),
             jit_factory: setup.jit,
             jit,
@@ -198,6 +210,8 @@ impl World {
 
 impl Drop for World {
     fn drop(&mut self) {
+        #[cfg(feature = "native")]
+        self.cancel_fibers();
         self.vectors.empty_all();
     }
 }
