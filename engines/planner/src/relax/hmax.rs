@@ -98,7 +98,7 @@ impl HMax {
         let mut revise = |unit: UnitId, supporter: &mut FactId, levels: &mut [u32], queue: &mut Queue| {
             let mut dearest = levels[*supporter as usize];
             for &need in &relaxation.needs[unit] {
-                if levels[need as usize] > dearest {
+                if levels[need as usize] >= dearest {
                     (*supporter, dearest) = (need, levels[need as usize]);
                 }
             }

@@ -102,8 +102,9 @@ impl LmCut {
         self.cut.push(u32::MAX);
         for &unit in &self.border {
             let operator = hmax.relaxation.owners[unit as usize];
-            let from_outside = hmax.supporter(unit).is_some_and(|supporter| !self.in_zone[supporter as usize]);
-            if from_outside && !std::mem::replace(&mut self.in_cut[operator as usize], true) {
+            if !hmax.relaxation.needs_any(unit, &self.in_zone)
+                && !std::mem::replace(&mut self.in_cut[operator as usize], true)
+            {
                 self.cut[0] = self.cut[0].min(hmax.costs[operator as usize]);
                 self.cut.push(operator);
             }
@@ -120,7 +121,7 @@ impl LmCut {
     }
 
     /// Works back from the goal through free units and their supporters. No fact of the state is met, since the goal
-    /// is not free, so any plan must enter the zone through the border.
+    /// is not free. So a plan enters the zone by a unit that needs nothing in it, and every such unit has a cost.
     fn mark_zone(&mut self) {
         let hmax = &mut self.hmax;
         self.border.clear();
@@ -134,7 +135,8 @@ impl LmCut {
                 let Some(supporter) = hmax.supporter(unit) else { continue };
                 if hmax.costs[hmax.relaxation.owners[unit as usize] as usize] > 0 {
                     self.border.push(unit);
-                } else if !std::mem::replace(&mut self.in_zone[supporter as usize], true) {
+                } else if !hmax.relaxation.needs_any(unit, &self.in_zone) {
+                    self.in_zone[supporter as usize] = true;
                     self.zone.push(supporter);
                 }
             }

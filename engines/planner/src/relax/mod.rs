@@ -100,6 +100,11 @@ impl Relaxation {
         self.needed_by.len()
     }
 
+    #[inline(always)]
+    fn needs_any(&self, unit: UnitId, facts: &[bool]) -> bool {
+        self.needs[unit].iter().any(|&need| facts[need as usize])
+    }
+
     /// The literals whose truth in a state matters.
     fn inputs(&self) -> Vec<Literal> {
         (0..self.always).filter(|&fact| !self.needed_by[fact].is_empty()).map(Literal).collect()

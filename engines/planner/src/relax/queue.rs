@@ -5,25 +5,22 @@ use super::FactId;
 pub struct Queue {
     /// Bucket `i` holds the keys whose highest difference from `last` is bit `i - 1`.
     buckets: [Vec<(u32, FactId)>; 33],
-    /// A bit for each bucket after the first that is not empty.
+    /// A bit for each bucket that is not empty. The first may be set regardless.
     occupied: u64,
     last: u32,
-    /// How many of the first bucket have been taken.
-    taken: usize,
 }
 
 impl Queue {
     pub fn new() -> Self {
-        Self { buckets: std::array::from_fn(|_| Vec::new()), occupied: 0, last: 0, taken: 0 }
+        Self { buckets: std::array::from_fn(|_| Vec::new()), occupied: 0, last: 0 }
     }
 
     pub fn clear(&mut self) {
-        self.occupied |= 1;
         while self.occupied != 0 {
             self.buckets[self.occupied.trailing_zeros() as usize].clear();
             self.occupied &= self.occupied - 1;
         }
-        (self.last, self.taken) = (0, 0);
+        self.last = 0;
     }
 
     #[inline(always)]
@@ -33,19 +30,16 @@ impl Queue {
         self.occupied |= 1 << bucket;
     }
 
-    /// Of equal keys, the first pushed comes first.
+    /// Of equal keys, the last pushed comes first.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(u32, FactId)> {
-        if self.taken == self.buckets[0].len() {
+        if self.buckets[0].is_empty() {
             self.refill()?;
         }
-        self.taken += 1;
-        Some(self.buckets[0][self.taken - 1])
+        self.buckets[0].pop()
     }
 
     fn refill(&mut self) -> Option<()> {
-        self.buckets[0].clear();
-        self.taken = 0;
         self.occupied &= !1;
         let lowest = self.occupied.trailing_zeros() as usize;
         let mut entries = std::mem::take(self.buckets.get_mut(lowest)?);
