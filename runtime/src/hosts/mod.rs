@@ -12,6 +12,7 @@ mod handles;
 mod internal;
 mod json;
 mod lists;
+mod load;
 mod maps;
 mod maths;
 mod members;
@@ -28,6 +29,7 @@ mod rounding;
 mod sets;
 #[cfg(feature = "native")]
 mod sockets;
+mod states;
 mod system;
 mod tables;
 mod text;
@@ -85,6 +87,8 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Processes", hosts: processes::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "TCP", hosts: sockets::HOSTS },
+    Group { title: "Generated code", hosts: load::HOSTS },
+    Group { title: "State stores", hosts: states::HOSTS },
 ];
 
 /// What only bytecode may call.
