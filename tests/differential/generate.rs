@@ -65,7 +65,7 @@ struct Generator {
 pub fn program(seed: u64) -> Node {
     let mut random = Rng::with_seed(seed);
     let horizon = *random.choice(HORIZONS).unwrap();
-    let mut palette = vec!["int"];
+    let mut palette = if random.bool() { vec!["int"] } else { vec!["int", "float"] };
     palette.extend((0..random.usize(1..7)).map(|_| *random.choice(KINDS).unwrap()));
     let mut generator = Generator { random, horizon, palette, functions: Vec::new(), names: 0 };
 
@@ -130,6 +130,7 @@ impl Generator {
         let mut body = Vec::from_iter(kinds.into_iter().map(|kind| self.declare(kind, &mut scope)));
         body.push(self.derive("hot_loop", &scope));
         body.extend(scope.variables.iter().map(|(_, name)| removable("report", vec![format!("print({name})").into()])));
+        body.extend(result.is_none().then(|| self.derive("finale", &scope)));
         body
     }
 

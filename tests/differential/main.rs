@@ -46,6 +46,7 @@ fn fault(tier: &Tier, program: &Arc<Program>, expected: &Outcome) -> Option<Stri
     difference("stdout", &expected.output, &actual.output)
         .or_else(|| difference("stderr", &expected.errors, &actual.errors))
         .or_else(|| difference("the exit code", &expected.exit_code.to_string(), &actual.exit_code.to_string()))
+        .or_else(|| actual.output.contains("A VALUE CHANGED").then(|| "an update shows through an alias".to_owned()))
         .or_else(|| (run.leaked != 0).then(|| format!("{} bytes leak", run.leaked)))
 }
 
