@@ -43,6 +43,18 @@ impl Error {
         Fault::Raised(message.into()).into()
     }
 
+    /// For machine code to carry. It is never 0.
+    pub fn into_word(self) -> u64 {
+        Box::into_raw(self.0) as u64
+    }
+
+    /// # Safety
+    /// The word must have come from [`Error::into_word`], and not be used again.
+    pub unsafe fn from_word(word: u64) -> Error {
+        // SAFETY: it is the address of a box that nothing else owns.
+        Error(unsafe { Box::from_raw(word as usize as *mut Details) })
+    }
+
     pub fn fault(&self) -> &Fault {
         &self.0.fault
     }

@@ -76,6 +76,11 @@ impl Feedback {
         self.seen.get() != 0
     }
 
+    /// Changes whenever anything new is seen.
+    pub fn evidence(&self) -> (u64, u8) {
+        (self.seen.get(), self.key_count.get())
+    }
+
     /// Of the first or second operand.
     pub fn operand(&self, index: usize) -> Types {
         assert!(index < 2);

@@ -34,6 +34,15 @@ pub struct Bytecode {
     pub instructions: Box<[Instruction]>,
     pub constants: Box<[Value]>,
     pub registers: usize,
+    /// For each `Repeat`, in order, the registers that are live there.
+    live_at_repeats: Vec<Vec<Register>>,
+}
+
+impl Bytecode {
+    pub fn live_at_repeat(&self, position: usize) -> impl Iterator<Item = Register> {
+        let earlier = self.instructions[..position].iter().filter(|earlier| matches!(earlier.action, Action::Repeat(_)));
+        self.live_at_repeats[earlier.count()].iter().copied()
+    }
 }
 
 pub struct Instruction {

@@ -4,14 +4,27 @@ use fixedbitset::FixedBitSet;
 
 use super::{Action, Draft, Line, Operand, Register};
 
+/// The registers that are live at each `Repeat`, in order.
+pub(super) fn live_at_repeats(lines: &[Line], live_at: &[FixedBitSet]) -> Vec<Vec<Register>> {
+    let live = |line: &Line| match line {
+        Line::Do(Draft { action: Action::Repeat(start), .. }) => Some(&live_at[*start as usize]),
+        _ => None,
+    };
+    lines.iter().filter_map(live).map(|live| live.ones().map(|index| index as Register).collect()).collect()
+}
+
 /// Marks moves and adds drops. `unbound` is what a variable holds until its first `let`.
-pub(super) fn assign(lines: Vec<Line>, labels: usize, registers: usize, inputs: usize, unbound: Operand) -> Vec<Line> {
-    let none = FixedBitSet::with_capacity(registers);
-    let live_at = live_at_labels(&lines, labels, &none);
+pub(super) fn assign(
+    lines: Vec<Line>,
+    live_at: &[FixedBitSet],
+    registers: usize,
+    inputs: usize,
+    unbound: Operand,
+) -> Vec<Line> {
     // What dies on some branch to each label. Dropping it for every way in is harmless, since it is dead for all.
-    let mut dying_at = vec![Vec::new(); labels];
+    let mut dying_at = vec![Vec::new(); live_at.len()];
     let mut reversed = Vec::with_capacity(lines.len());
-    let mut live = none;
+    let mut live = FixedBitSet::with_capacity(registers);
     for mut line in lines.into_iter().rev() {
         if let Line::Do(draft) = &mut line {
             if let Action::Branch { to, .. } = draft.action {
@@ -21,7 +34,7 @@ pub(super) fn assign(lines: Vec<Line>, labels: usize, registers: usize, inputs: 
             } else if draft.action.has_result() && !live[draft.result as usize] {
                 reversed.extend(drop_of([draft.result as usize]));
             }
-            step_back_to_operands(draft, &mut live, &live_at);
+            step_back_to_operands(draft, &mut live, live_at);
             for operand in draft.operands.iter_mut().rev() {
                 if !operand.is_constant() && !live.put(operand.index()) {
                     *operand = operand.moving();
@@ -61,7 +74,8 @@ fn step_back_to_operands(draft: &Draft, live: &mut FixedBitSet, live_at: &[Fixed
     }
 }
 
-fn live_at_labels(lines: &[Line], labels: usize, none: &FixedBitSet) -> Vec<FixedBitSet> {
+pub(super) fn live_at_labels(lines: &[Line], labels: usize, registers: usize) -> Vec<FixedBitSet> {
+    let none = FixedBitSet::with_capacity(registers);
     let mut live_at = vec![none.clone(); labels];
     let mut changed = true;
     while std::mem::take(&mut changed) {

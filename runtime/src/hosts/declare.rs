@@ -18,6 +18,8 @@ pub struct Host {
     pub parameter_names: &'static [&'static str],
     pub parameters: &'static [Parameter],
     pub capability: Option<Capability>,
+    /// If not, it cannot call a function or change an object.
+    pub takes_world: bool,
     /// One line for the reference page.
     pub summary: &'static str,
     /// Moves out every argument that it is given.
@@ -67,7 +69,7 @@ impl Host {
         run: fn(&Host, &mut World, &mut [Value]) -> Result<Value>,
     ) -> Host {
         assert!(parameter_names.len() == F::PARAMETERS.len(), "a host names each of its parameters");
-        Host { name, parameter_names, parameters: F::PARAMETERS, capability: None, summary, run }
+        Host { name, parameter_names, parameters: F::PARAMETERS, capability: None, takes_world: F::TAKES_WORLD, summary, run }
     }
 
     pub const fn needs(self, capability: Capability) -> Host {
@@ -230,6 +232,7 @@ impl<T: Into<Value>> Outcome for Result<T> {
 /// A Rust function that can be a host. `Shape` only keeps the implementations apart.
 pub trait HostFunction<Shape> {
     const PARAMETERS: &'static [Parameter];
+    const TAKES_WORLD: bool;
 
     fn run(&self, host: &Host, world: &mut World, arguments: &mut [Value]) -> Result<Value>;
 }
@@ -240,6 +243,7 @@ macro_rules! host_functions {
             for F
         {
             const PARAMETERS: &'static [Parameter] = &[$($type::PARAMETER),*];
+            const TAKES_WORLD: bool = true;
 
             #[inline]
             fn run(&self, _host: &Host, world: &mut World, _arguments: &mut [Value]) -> Result<Value> {
@@ -249,6 +253,7 @@ macro_rules! host_functions {
 
         impl<F: Fn($($type),*) -> R, R: Outcome, $($type: FromArguments),*> HostFunction<((), $($type,)*)> for F {
             const PARAMETERS: &'static [Parameter] = &[$($type::PARAMETER),*];
+            const TAKES_WORLD: bool = false;
 
             #[inline]
             fn run(&self, _host: &Host, _: &mut World, _arguments: &mut [Value]) -> Result<Value> {

@@ -5,6 +5,9 @@
 use super::array::Array;
 use super::{Tag, Value};
 
+/// The room that an empty list makes when it is first pushed to.
+const FIRST_CAPACITY: usize = 4;
+
 #[derive(Clone)]
 #[repr(transparent)]
 pub struct List(pub(super) Value);
@@ -104,7 +107,7 @@ impl List {
     #[inline]
     pub fn push(&mut self, element: Value) {
         if self.0.tag() != form_for(element.tag()) && self.is_empty() {
-            *self = List::with_capacity(form_for(element.tag()), 4);
+            *self = List::with_capacity(form_for(element.tag()), FIRST_CAPACITY);
         }
         match self.bare_for(&element) {
             Some(payloads) => payloads.push(element.into_words()[1]),
@@ -137,6 +140,19 @@ impl List {
             self.set(index, Value::UNIT);
         }
     }
+}
+
+/// An equal list or map that is unique, has this tag, and has room for `extra` more elements.
+///
+/// A list that is not empty can only keep its form or take the general one.
+pub fn unshare(mut value: Value, form: Tag, extra: usize) -> Value {
+    match value.view_mut::<List>() {
+        Some(list) if list.0.tag() == Tag::EmptyList => return List::with_capacity(form, FIRST_CAPACITY).into(),
+        Some(list) if form == Tag::List => list.general(extra).reserve(extra),
+        Some(list) => list.reserve(extra),
+        None => value.slots_mut().reserve(extra),
+    }
+    value
 }
 
 impl Default for List {

@@ -59,6 +59,7 @@ use shared::Shared;
 pub mod layout {
     pub use super::array::{CAPACITY_OFFSET, ELEMENTS_OFFSET, LENGTH_OFFSET, allocate};
     pub use super::free::free;
+    pub use super::list::unshare;
     pub use super::text::SHORT_CAPACITY;
     pub use super::vector::ITEMS_OFFSET as VECTOR_ITEMS_OFFSET;
 }
@@ -172,20 +173,10 @@ impl Value {
 
     /// The name that `type_of` gives.
     pub fn type_name(&self) -> &'static str {
-        match self.tag() {
-            Tag::Unbound | Tag::Unit | Tag::SetIndex => "unit",
-            Tag::Bool => "bool",
-            Tag::Int => "int",
-            Tag::Float => "float",
-            Tag::ShortText | Tag::AsciiText | Tag::UnicodeText => "string",
-            Tag::Wide => self.as_wide().map_or("number", Wide::type_name),
-            Tag::EmptyList | Tag::IntList | Tag::FloatList | Tag::List => "list",
-            Tag::Set => "set",
-            Tag::Map => "map",
-            Tag::Closure => "closure",
-            Tag::Vector => "vec",
-            Tag::Handle => self.view().map_or("handle", Handle::kind),
-        }
+        (self.tag().type_name())
+            .or_else(|| self.as_wide().map(Wide::type_name))
+            .or_else(|| self.view().map(Handle::kind))
+            .expect("every kind has a name")
     }
 
     /// Whether this is on the heap and something else holds it too.

@@ -39,6 +39,23 @@ impl Tag {
         self >= Tag::FIRST_HEAP
     }
 
+    /// The name that `type_of` gives, if the tag alone decides it.
+    pub fn type_name(self) -> Option<&'static str> {
+        Some(match self {
+            Tag::Unbound | Tag::Unit | Tag::SetIndex => "unit",
+            Tag::Bool => "bool",
+            Tag::Int => "int",
+            Tag::Float => "float",
+            Tag::ShortText | Tag::AsciiText | Tag::UnicodeText => "string",
+            Tag::EmptyList | Tag::IntList | Tag::FloatList | Tag::List => "list",
+            Tag::Set => "set",
+            Tag::Map => "map",
+            Tag::Closure => "closure",
+            Tag::Vector => "vec",
+            Tag::Wide | Tag::Handle => return None,
+        })
+    }
+
     /// Whether the payload points to an array of values.
     #[inline]
     pub fn has_slots(self) -> bool {
@@ -56,6 +73,8 @@ impl Types {
 
     pub const NONE: Types = Types(0);
     pub const ALL: Types = Types::range(Tag::Unbound, Tag::Closure);
+    /// Every value that a program can get hold of.
+    pub const BOUND: Types = Types::range(Tag::Unit, Tag::Closure);
     pub const HEAP: Types = Types::range(Tag::FIRST_HEAP, Tag::Closure);
     pub const UNBOUND: Types = Types::of(Tag::Unbound);
     pub const UNIT: Types = Types::of(Tag::Unit);
@@ -68,6 +87,10 @@ impl Types {
     #[inline]
     pub const fn of(tag: Tag) -> Types {
         Types(1 << tag as u32)
+    }
+
+    pub const fn with(self, tag: Tag) -> Types {
+        Types(self.0 | Types::of(tag).0)
     }
 
     pub const fn range(first: Tag, last: Tag) -> Types {

@@ -174,6 +174,12 @@ impl World {
         self.jit.as_ref().map_or_else(|| "the JIT is off\n".to_owned(), |jit| jit.statistics())
     }
 
+    /// Whether it is inside `parallel_map`, and so may not change.
+    #[inline]
+    pub fn is_frozen(&self) -> bool {
+        self.frozen_before.is_some()
+    }
+
     /// Refuses a change to the world from inside `parallel_map`. `change` completes "cannot ...".
     #[inline]
     pub(crate) fn check_writable(&self, change: &str) -> Result<()> {

@@ -72,10 +72,12 @@ impl Generator<'_> {
             fail!("`{}` is too large to run; split it into smaller functions", self.function.name());
         }
         let unbound = self.constant(Value::UNBOUND);
-        let lines = ownership::assign(self.lines.split_off(0), labels, registers, self.function.inputs(), unbound);
+        let live_at = ownership::live_at_labels(&self.lines, labels, registers);
+        let live_at_repeats = ownership::live_at_repeats(&self.lines, &live_at);
+        let lines = ownership::assign(self.lines.split_off(0), &live_at, registers, self.function.inputs(), unbound);
         let lines = vacate::insert(lines, spare, |text| self.text(text));
         let instructions = assemble(lines, labels, self.code.patience.iterations);
-        Ok(Bytecode { instructions, constants: self.constants.into(), registers })
+        Ok(Bytecode { instructions, constants: self.constants.into(), registers, live_at_repeats })
     }
 
     /// The closure, if there is one, comes between the parameters and the other variables.

@@ -1,0 +1,182 @@
+//! Bets, the guards that check them, and what becomes known once they have passed.
+
+use pat_runtime::bytecode::Register;
+use pat_runtime::value::Types;
+
+use super::Translator;
+use super::ops::Address;
+use super::path::{Hold, Path, Slot, fixed_head};
+use crate::exits::{Held, Snapshot};
+use crate::ssa::{Check, Condition, Kind, Width, Word};
+
+/// Whether a value of the `possible` types has one of the `wanted`.
+pub fn has_types(head: Word, wanted: Types, possible: Types) -> Condition {
+    match wanted & possible {
+        Types::NONE => Check::Equal.of(0, 1),
+        wanted if wanted == possible => Check::Equal.of(0, 0),
+        wanted => Check::Tag { wanted: wanted.bits(), possible: possible.bits() }.of(head, 0),
+    }
+}
+
+/// Puts a number second, where an instruction can hold it.
+fn normalise(condition: Condition) -> Condition {
+    match (condition.check, condition.operands) {
+        (Check::Equal, [first @ Word::Known(_), second]) => Condition { operands: [second, first], ..condition },
+        (check @ (Check::Less | Check::LessOrEqual), [first @ Word::Known(_), second]) => {
+            let check = if check == Check::Less { Check::LessOrEqual } else { Check::Less };
+            Condition { check, outcome: !condition.outcome, operands: [second, first] }
+        }
+        _ => condition,
+    }
+}
+
+impl Translator<'_> {
+    /// Whether the instruction may bet on more than types: on a sign, say. It may until such a bet is lost.
+    pub(super) fn is_bold(&self) -> bool {
+        self.instruction().feedback.strikes.get() == 0
+    }
+
+    /// Whether the instruction may bet at all.
+    pub(super) fn may_bet(&self) -> bool {
+        self.instruction().feedback.strikes.get() < 2
+    }
+
+    /// Records the state before the instruction, or after it given its result.
+    pub(super) fn snapshot(&mut self, result: Option<[Word; 2]>, only_raises: bool) -> Option<usize> {
+        let held = |&(register, slot): &(Register, Slot)| Held {
+            register,
+            words: [slot.head, slot.payload],
+            is_owned: slot.hold == Hold::Owned,
+        };
+        let held = self.path().slots.iter().map(held).collect();
+        let calls = self.calls.iter().map(|call| call.site.clone()).collect();
+        let evidence = self.instruction().feedback.evidence();
+        self.out.graph.exits.push(Snapshot { calls, held, result, only_raises, evidence });
+        Some(self.out.graph.exits.len() - 1)
+    }
+
+    /// Ends the path by leaving the instruction to the interpreter.
+    pub(super) fn exit(&mut self) {
+        let exit = self.snapshot(None, false);
+        self.push(Kind::Exit, &[], 0, exit);
+        self.path = None;
+    }
+
+    /// The condition's truth if that is known, or else the form to test it in.
+    pub(super) fn decide(&mut self, condition: Condition) -> Result<bool, Condition> {
+        let outcome = match (condition.check, condition.operands.map(Word::known)) {
+            (Check::Equal, [Some(left), Some(right)]) => Some(left == right),
+            (Check::Less, [Some(left), Some(right)]) => Some(left < right),
+            (Check::LessOrEqual, [Some(left), Some(right)]) => Some(left <= right),
+            (Check::Below, [Some(left), Some(right)]) => Some((left as u64) < right as u64),
+            _ => None,
+        };
+        if let Some(outcome) = outcome {
+            return Ok(outcome == condition.outcome);
+        }
+        let (condition, path) = (normalise(condition), self.path());
+        let is_known = |&outcome: &bool| path.recall(Kind::Guard(condition.check, outcome), &condition.operands).is_some();
+        [true, false].into_iter().find(is_known).map(|outcome| outcome == condition.outcome).ok_or(condition)
+    }
+
+    /// Notes that a condition, in the form that [`Translator::decide`] gives, holds on the path.
+    pub(super) fn assume(&mut self, Condition { check, outcome, operands }: Condition) {
+        let Check::Tag { wanted, .. } = check else {
+            return self.path().remember(Kind::Guard(check, outcome), &operands, &[], false);
+        };
+        let wanted = Types::from_bits(if outcome { wanted } else { !wanted });
+        for (register, slot) in self.path().slots.clone() {
+            if slot.head == operands[0] && slot.types.overlaps(wanted) {
+                let narrowed = self.narrow(slot, wanted);
+                self.path().set(register, narrowed);
+            }
+        }
+    }
+
+    fn narrow(&mut self, slot: Slot, wanted: Types) -> Slot {
+        let types = slot.types & wanted;
+        let payload = if types == Types::FLOAT { self.in_register(slot.payload, true) } else { slot.payload };
+        Slot { head: fixed_head(types).unwrap_or(slot.head), payload, types, ..slot }
+    }
+
+    /// Leaves the instruction to the interpreter unless the condition holds. Nothing of it may have happened yet.
+    pub(super) fn guard(&mut self, condition: Condition) {
+        let condition = match self.decide(condition) {
+            Ok(true) => return,
+            Ok(false) => Check::Equal.of(self.in_register(Word::Known(0), false), 1),
+            Err(condition) => condition,
+        };
+        let exit = self.snapshot(None, false);
+        self.push(Kind::Guard(condition.check, condition.outcome), &condition.operands, 0, exit);
+        self.assume(condition);
+    }
+
+    /// The types to prepare for in the operand at this index: those it has had, where that is possible here.
+    pub(super) fn expected(&mut self, index: usize) -> Types {
+        let possible = self.operand(index).types;
+        let seen = if index < 2 { self.instruction().feedback.operand(index) & possible } else { possible };
+        if seen.is_empty() { possible } else { seen }
+    }
+
+    /// Translates the instruction with `body` where its first operands have the wanted types, if that is expected.
+    /// The path goes on with whatever else is expected, or ends if nothing is.
+    pub(super) fn case(&mut self, wanted: &[Types], body: impl FnOnce(&mut Self)) {
+        let is_expected = |this: &mut Self, index: usize| this.expected(index).overlaps(wanted[index]);
+        if self.path.is_none() || !self.may_bet() || !(0..wanted.len()).all(|index| is_expected(self, index)) {
+            return;
+        }
+        let mut others: Vec<Path> = Vec::new();
+        for (index, &wanted) in wanted.iter().enumerate() {
+            let (slot, expected) = (self.operand(index), self.expected(index));
+            // One register may be two operands, and the first test may have ruled out the second.
+            if expected.is_within(wanted) && slot.types.overlaps(wanted) {
+                self.guard(has_types(slot.head, wanted, slot.types));
+            } else {
+                others.extend(self.split(has_types(slot.head, wanted, slot.types)));
+            }
+            if self.path.is_none() {
+                return self.join(others);
+            }
+        }
+        body(self);
+        others.extend(self.path.take());
+        self.join(others);
+    }
+
+    /// The types to bet on for the instruction's result. A bet is worth its guard only if it is on one tag.
+    pub(super) fn expected_result(&self) -> Types {
+        let seen = self.instruction().feedback.result();
+        if seen.single().is_some() && self.may_bet() { seen } else { Types::ALL }
+    }
+
+    /// Reads the instruction's result from memory, and bets on its type.
+    pub(super) fn load_result(&mut self, address: Address, possible: Types, hold: Hold) -> Slot {
+        let types = Some(self.expected_result() & possible).filter(|types| !types.is_empty()).unwrap_or(possible);
+        let head = self.load(Width::Word, address, false);
+        self.guard(has_types(head, types, possible));
+        let payload = self.load(Width::Word, address.payload(), types == Types::FLOAT);
+        Slot { head: fixed_head(types).unwrap_or(head), payload, types, hold }
+    }
+
+    /// Exits if a call has returned an error or, unless it `only_raises`, a value of none of these types.
+    pub(super) fn check_returned(&mut self, returned: &[Word], types: Types, only_raises: bool) -> Slot {
+        let (head, payload) = (returned[0], returned[1]);
+        let exit = self.snapshot(Some([head, payload]), only_raises);
+        let check = Check::Tag { wanted: types.bits(), possible: Types::ALL.bits() | 1 };
+        self.push(Kind::Guard(check, true), &[head, Word::Known(0)], 0, exit);
+        self.narrow(Slot { head, payload, types: Types::BOUND, hold: Hold::Owned }, types)
+    }
+
+    /// Ends the instruction with what a call has returned.
+    pub(super) fn give_returned(&mut self, returned: &[Word]) {
+        self.discard_operands(&self.instruction().operands);
+        let result = self.check_returned(returned, self.expected_result(), false);
+        self.give(result);
+    }
+
+    /// Checks that names, methods and events still stand for what they do now.
+    pub(super) fn guard_epoch(&mut self) {
+        let epoch = self.load_once(Width::Word, Address::of(Word::World, pat_runtime::world::layout::EPOCH), true);
+        self.guard(Check::Equal.of(epoch, self.world.epoch as i64));
+    }
+}

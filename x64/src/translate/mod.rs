@@ -1,0 +1,219 @@
+//! Turns bytecode into SSA, by running it on descriptions of values instead of values.
+//!
+//! A [`Path`] is one way through the code so far. For each live register it knows the two words, which tags the value
+//! can have, and whether it holds a count. Instructions are visited in order, each with the merge of the paths that
+//! reach it. Most optimisation falls out of that one walk: a check on a known tag emits nothing, a value that is
+//! only borrowed is never counted, and an inlined call is just more registers.
+//!
+//! A loop's header is written before its end has been seen. So the walk assumes what it hopes, notes where the end
+//! disagrees, and starts again until nothing does.
+
+mod branches;
+mod calls;
+mod division;
+mod fields;
+mod flow;
+mod guards;
+mod hosts;
+mod lists;
+mod loops;
+mod numbers;
+mod ops;
+mod ownership;
+mod path;
+mod texts;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use pat_runtime::bytecode::{Action, Bytecode, Instruction, Register};
+use pat_runtime::code::Function;
+use pat_runtime::value::Types;
+use pat_runtime::{Value, World};
+
+use crate::abi::MAX_INPUTS_IN_REGISTERS;
+use crate::exits::Site;
+use crate::ssa::{Graph, Kind, Placement, Word};
+use loops::{Lessons, OpenLoop};
+use ops::Address;
+use path::{Hold, Path, Slot};
+
+/// Register allocation takes more than linear time, so a function larger than this stays interpreted.
+const MAX_VARIABLES: usize = 40_000;
+const MAX_LIVE_REGISTERS: usize = 500;
+const MAX_WALKS: usize = 12;
+
+pub enum Entry {
+    Call,
+    /// At a `Repeat`, with values of these types in its live registers.
+    Loop { repeat: usize, live: Vec<(Register, Types)> },
+}
+
+impl Entry {
+    pub fn repeat(&self) -> Option<usize> {
+        if let Entry::Loop { repeat, .. } = self { Some(*repeat) } else { None }
+    }
+}
+
+pub struct Request<'a> {
+    pub function: &'a Rc<Function>,
+    pub entry: &'a Entry,
+    /// Whether to compile code that has never run, and not exit there.
+    pub is_thorough: bool,
+}
+
+#[derive(Default)]
+pub struct Translation {
+    pub graph: Graph,
+    /// Values that must outlive the code.
+    pub constants: Vec<Value>,
+    pub inlined: Vec<Rc<Function>>,
+}
+
+/// `None` if the function is too large.
+pub fn translate(world: &mut World, request: &Request<'_>) -> Option<Translation> {
+    let mut lessons = Lessons::default();
+    for walk in 1..=MAX_WALKS {
+        lessons.begin_walk(walk == MAX_WALKS);
+        let mut translator = Translator {
+            world,
+            lessons: &mut lessons,
+            is_thorough: request.is_thorough,
+            out: Translation::default(),
+            calls: Vec::new(),
+            path: None,
+            inlined_size: 0,
+            is_too_large: false,
+        };
+        translator.start(request)?;
+        let (mut translation, is_too_large) = (translator.out, translator.is_too_large);
+        if is_too_large {
+            return None;
+        }
+        if !lessons.has_learnt() {
+            translation.graph.remove_dead_code();
+            return Some(translation);
+        }
+    }
+    None
+}
+
+/// A call that is being translated: the function itself, or one inlined into it.
+struct Call {
+    site: Site,
+    /// The paths that wait at each position ahead.
+    waiting: BTreeMap<usize, Vec<Path>>,
+    loops: Vec<OpenLoop>,
+    /// How often the walk has gone back to the start of a loop that it entered midway.
+    rewinds: usize,
+}
+
+struct Translator<'a> {
+    world: &'a mut World,
+    lessons: &'a mut Lessons,
+    is_thorough: bool,
+    out: Translation,
+    /// Outermost first.
+    calls: Vec<Call>,
+    /// `None` once it has ended, or gone to wait at a later instruction.
+    path: Option<Path>,
+    /// Instructions inlined so far.
+    inlined_size: usize,
+    is_too_large: bool,
+}
+
+impl<'a> Translator<'a> {
+    fn start(&mut self, request: &Request<'_>) -> Option<()> {
+        request.function.bytecode()?;
+        self.path = Some(Path::new(self.out.graph.block(Placement::InLine)));
+        let (position, inputs) = match request.entry {
+            Entry::Call => (0, (0..request.function.inputs() as Register).map(|input| (input, Types::BOUND)).collect()),
+            Entry::Loop { repeat, live } => (*repeat, live.clone()),
+        };
+        let in_registers = request.entry.repeat().is_none() && inputs.len() <= MAX_INPUTS_IN_REGISTERS;
+        let arguments = self.push(Kind::Arguments, &[], if in_registers { 2 * inputs.len() } else { 1 }, None);
+        for (index, &(register, types)) in inputs.iter().enumerate() {
+            let slot = if in_registers {
+                Slot { head: arguments[2 * index], payload: arguments[2 * index + 1], types, hold: Hold::Owned }
+            } else {
+                self.load_value(Address::of(arguments[0], index * size_of::<Value>()), types, Hold::Owned)
+            };
+            self.path().set(register, slot);
+        }
+        self.walk(Site { function: request.function.clone(), position, base: 0 });
+        Some(())
+    }
+
+    /// Translates a call from this site on, starting with the current path.
+    fn walk(&mut self, site: Site) {
+        let start = site.position;
+        self.calls.push(Call { site, waiting: BTreeMap::new(), loops: Vec::new(), rewinds: 0 });
+        self.go_to(start);
+        while let Some((position, paths)) = self.call().waiting.pop_first() {
+            self.is_too_large |= self.out.graph.variables > MAX_VARIABLES || paths[0].live() > MAX_LIVE_REGISTERS;
+            if self.is_too_large {
+                break;
+            }
+            self.call().site.position = position;
+            self.join(paths);
+            self.translate_instruction();
+            debug_assert!(self.path.is_none(), "{:?} did not pass its path on", self.instruction().action);
+        }
+        self.calls.pop();
+    }
+
+    fn translate_instruction(&mut self) {
+        let instruction = self.instruction();
+        match instruction.action {
+            Action::Host(_) | Action::Call(_) | Action::Branch { .. }
+                if !instruction.feedback.has_run() && !self.is_thorough =>
+            {
+                self.exit();
+            }
+            Action::Move => {
+                self.transfer(instruction.operands[0], self.register(instruction.result));
+                self.go_on();
+            }
+            Action::Branch { test, when, to } => self.branch(test, when, to as usize),
+            Action::Loop => self.open_loop(self.site().position + 1),
+            Action::Repeat(start) => self.repeat(start as usize),
+            Action::Host(host) => self.host(host),
+            Action::Call(id) => self.call_directly(id),
+            Action::Return => self.leave_call(),
+            Action::Build(tag) => self.build(tag),
+            Action::Vacate => self.vacate(),
+            Action::Drop | Action::Jump(_) => unreachable!("paths pass these on their way"),
+        }
+    }
+
+    fn call(&mut self) -> &mut Call {
+        self.calls.last_mut().expect("a call is being translated")
+    }
+
+    fn site(&self) -> &Site {
+        &self.calls.last().expect("a call is being translated").site
+    }
+
+    fn bytecode(&self) -> &'a Bytecode {
+        let bytecode = self.site().function.bytecode().expect("only functions that have run are translated");
+        // SAFETY: a world keeps its functions as long as it lasts, and it is borrowed for `'a`.
+        unsafe { &*std::ptr::from_ref(bytecode) }
+    }
+
+    fn instruction(&self) -> &'a Instruction {
+        &self.bytecode().instructions[self.site().position]
+    }
+
+    /// The innermost call's register, in the numbering that all the calls share.
+    fn register(&self, own: Register) -> Register {
+        self.site().base + own
+    }
+
+    fn path(&mut self) -> &mut Path {
+        self.path.as_mut().expect("code is emitted only on a path")
+    }
+
+    fn calls_left(&self) -> Word {
+        Word::CallsLeft(self.calls.len() as u32 - 1)
+    }
+}
