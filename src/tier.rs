@@ -53,6 +53,18 @@ impl Tier {
         }
     }
 
+    #[cfg(all(target_arch = "x86_64", unix))]
+    pub fn jit(self) -> Option<JitFactory> {
+        Some(pat_x64::factory(match self {
+            Tier::Interpreter => return None,
+            Tier::Adaptive => pat_x64::Mode::Adaptive,
+            Tier::Eager => pat_x64::Mode::Eager,
+            Tier::ForceExits => pat_x64::Mode::ForceExits,
+        }))
+    }
+
+    /// There is no JIT for this platform.
+    #[cfg(not(all(target_arch = "x86_64", unix)))]
     pub fn jit(self) -> Option<JitFactory> {
         None
     }

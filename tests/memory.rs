@@ -80,6 +80,10 @@ fn nested_values_are_updated_in_place() {
     assert_in_place(&record, "let r.xs[i] = i");
     assert_in_place(&record, "let r.xs = list_push(r.xs, i)");
     assert_in_place(&record, "let r.s = r.s + \"x\"");
+    assert_in_place(&record, "let r.s = r.s + i + r.xs[0] + \"x\"");
+    let deep = format!("let r = {{rows: [{{xs: {LIST}}}]}}\nlet k = 0");
+    assert_in_place(&deep, "let r.rows[k].xs = list_push(r.rows[k].xs, i)");
+    assert_in_place(&deep, "let r.rows[k].xs[i] = r.rows[k].xs[i] + 1");
 }
 
 #[test]
@@ -87,6 +91,7 @@ fn fields_of_objects_are_updated_in_place() {
     let setup = format!("let o = new(\"Box\", \"box\")\no.xs = {LIST}\no.m = {MAP}");
     assert_in_place(&setup, "o.xs = list_push(o.xs, i)");
     assert_in_place(&setup, "o.m = map_put(o.m, i, 0)");
+    assert_in_place(&format!("let o = \"log\"\no.s = {TEXT}"), "o.s = o.s + i + \"x\"");
 }
 
 #[test]

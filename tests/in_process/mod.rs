@@ -22,7 +22,17 @@ pub struct Tier {
 
 /// The interpreter comes first.
 pub fn tiers() -> Vec<Tier> {
-    vec![Tier { name: "interpreter", jit: None }]
+    let tiers = [Tier { name: "interpreter", jit: None }].into_iter();
+    #[cfg(all(target_arch = "x86_64", unix))]
+    let tiers = tiers.chain(
+        [
+            ("eager", pat_x64::Mode::Eager),
+            ("force-exits", pat_x64::Mode::ForceExits),
+            ("adaptive", pat_x64::Mode::Adaptive),
+        ]
+        .map(|(name, mode)| Tier { name, jit: Some(pat_x64::factory(mode)) }),
+    );
+    tiers.collect()
 }
 
 /// All that a user can see of a run.

@@ -100,11 +100,22 @@ pub unsafe extern "sysv64" fn enter(
     calls_left: usize,
 ) -> Returned {
     naked_asm!(
-        ".irp r, rbx, rbp, r12, r13, r14, r15, rax", "push \\r", ".endr",
-        "mov r15, rdi", "mov rax, rsi", "mov r13, rdx", "mov r11, rcx", "mov r14, r8",
-        ".irp r, rdi, rsi, rdx, rcx, r8, r9, r10, rbx, rbp, r12", "mov \\r, [r13]", "add r13, 8", ".endr",
+        ".irp r, rbx, rbp, r12, r13, r14, r15, rax",
+        "push \\r",
+        ".endr",
+        "mov r15, rdi",
+        "mov rax, rsi",
+        "mov r13, rdx",
+        "mov r11, rcx",
+        "mov r14, r8",
+        ".irp r, rdi, rsi, rdx, rcx, r8, r9, r10, rbx, rbp, r12",
+        "mov \\r, [r13]",
+        "add r13, 8",
+        ".endr",
         "call r11",
-        ".irp r, rcx, r15, r14, r13, r12, rbp, rbx", "pop \\r", ".endr",
+        ".irp r, rcx, r15, r14, r13, r12, rbp, rbx",
+        "pop \\r",
+        ".endr",
         "ret",
     )
 }

@@ -63,7 +63,8 @@ static MACHINE: LazyLock<MachineEnv> = LazyLock::new(|| MachineEnv {
 /// `None` if the graph is past the allocator's limits.
 pub fn allocate(graph: &Graph) -> Option<Allocated<'_>> {
     let problem = Problem::new(graph);
-    let options = RegallocOptions { verbose_log: false, validate_ssa: cfg!(debug_assertions), algorithm: Algorithm::Ion };
+    let options =
+        RegallocOptions { verbose_log: false, validate_ssa: cfg!(debug_assertions), algorithm: Algorithm::Ion };
     let output = regalloc2::run(&problem, &MACHINE, &options);
     debug_assert!(output.is_ok(), "{:?} in {:#?}", output.as_ref().err(), graph.blocks);
     Some(Allocated { output: output.ok()?, problem, spill_base: graph.scratch_bytes })
@@ -221,9 +222,13 @@ impl Allocated<'_> {
 
     fn location(&self, allocation: Allocation) -> Location {
         match (allocation.as_reg(), allocation.as_stack()) {
-            (Some(register), _) if register.class() == RegClass::Int => Location::Integer(register.hw_enc() as Register),
+            (Some(register), _) if register.class() == RegClass::Int => {
+                Location::Integer(register.hw_enc() as Register)
+            }
             (Some(register), _) => Location::Float(register.hw_enc() as Register),
-            (_, slot) => Location::Stack((self.spill_base + 8 * slot.expect("every operand has a place").index()) as i32),
+            (_, slot) => {
+                Location::Stack((self.spill_base + 8 * slot.expect("every operand has a place").index()) as i32)
+            }
         }
     }
 

@@ -232,7 +232,8 @@ impl Jit for Driver {
         registers: &mut [Value],
     ) -> LoopOutcome {
         let has_depth = world.calls_left >= DEPTH_RESERVE;
-        let Some(compiled) = has_depth.then(|| self.code_for_loop(world, function, position, registers)).flatten() else {
+        let Some(compiled) = has_depth.then(|| self.code_for_loop(world, function, position, registers)).flatten()
+        else {
             return LoopOutcome::Declined;
         };
         let inputs = compiled.inputs.iter().map(|&(register, _)| registers[register as usize].take());

@@ -112,7 +112,10 @@ pub enum Check {
     FloatLess,
     FloatLessOrEqual,
     /// Whether the bit for a head's tag is in `wanted`, given that it is in `possible`.
-    Tag { wanted: u32, possible: u32 },
+    Tag {
+        wanted: u32,
+        possible: u32,
+    },
     /// Whether an array has an element at an index.
     InBounds,
 }
@@ -285,7 +288,11 @@ impl Graph {
                 let is_needed = !op.kind.is_pure() || op.outputs.iter().any(|output| used[output.index()]);
                 if is_needed {
                     let saved = op.exit.into_iter().flat_map(|exit| self.exits[exit].words());
-                    op.inputs.iter().chain(saved).filter_map(|word| word.var()).for_each(|var| used[var.index()] = true);
+                    op.inputs
+                        .iter()
+                        .chain(saved)
+                        .filter_map(|word| word.var())
+                        .for_each(|var| used[var.index()] = true);
                 }
                 is_needed
             });

@@ -40,7 +40,8 @@ pub struct Bytecode {
 
 impl Bytecode {
     pub fn live_at_repeat(&self, position: usize) -> impl Iterator<Item = Register> {
-        let earlier = self.instructions[..position].iter().filter(|earlier| matches!(earlier.action, Action::Repeat(_)));
+        let earlier =
+            self.instructions[..position].iter().filter(|earlier| matches!(earlier.action, Action::Repeat(_)));
         self.live_at_repeats[earlier.count()].iter().copied()
     }
 }
@@ -181,14 +182,6 @@ struct Draft {
 impl Draft {
     fn new(action: Action, operands: Vec<Operand>) -> Draft {
         Draft { action, result: 0, operands, span: Span::default() }
-    }
-
-    fn writes(&self, register: Register) -> bool {
-        self.action.has_result() && self.result == register
-    }
-
-    fn reads(&self, register: Register) -> bool {
-        self.operands.iter().any(|operand| operand.register() == Some(register))
     }
 }
 

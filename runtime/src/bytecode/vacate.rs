@@ -5,12 +5,13 @@
 //! ```text
 //! part    = fetch(whole, key)
 //! changed = update(move part, ...)        the whole still holds the part, so this would copy it
+//! changed = update(move changed, ...)     any number of times
 //! whole   = store(move whole, key, move changed)
 //! ```
 //!
 //! The old part is about to be replaced, so the whole may as well let go of it before the update. Nobody can tell if
-//! the whole is unique, since a failed update ends the call that holds it. An object's field outlives the call, so it
-//! is let go only for an update that cannot fail.
+//! the whole is unique, since a failed update ends the call that holds it. A field or a vec's item outlives the call,
+//! so it is let go only for updates that cannot fail.
 
 use super::{Action, Draft, Line, Operand, Register};
 use crate::hosts;
@@ -21,75 +22,107 @@ const STORES: [&str; 3] = ["$store", "list_set", "map_put"];
 const CELLS: [(&str, &str); 2] = [("set_var", "$vacate_field"), ("vec_set", "$vacate_item")];
 
 /// How many lines back the fetch may be.
-const REACH: usize = 64;
+const REACH: usize = 128;
 
 /// `spare` is a register that nothing uses, and `constant` gives the operand for a text.
 pub(super) fn insert(lines: Vec<Line>, spare: Register, mut constant: impl FnMut(&str) -> Operand) -> Vec<Line> {
     let mut done: Vec<Line> = Vec::with_capacity(lines.len());
-    // How many lines the latest store's own update spans, itself included, if it was nested too.
-    let mut nested = 1;
     for line in lines {
-        let start = done.len().saturating_sub(nested);
-        nested = 1;
         if let Line::Do(store) = &line
-            && let Some(vacate) = plan(&done, start, store, spare, &mut constant)
+            && let Some(update) = Update::before(store, &done)
         {
-            done.insert(start, Line::Do(vacate));
-            nested = if is_one_of(store, &STORES) { done.len() - start + 1 } else { 1 };
+            let start = done.len() - update.steps.len();
+            let drafts = match CELLS.iter().find(|(name, _)| is_one_of(store, &[name])) {
+                Some((_, host)) => update.vacate_cell(host, spare, &mut constant),
+                None => update.vacate_container(),
+            };
+            done.splice(start..start, drafts.into_iter().flatten().map(Line::Do));
         }
         done.push(line);
     }
     done
 }
 
-/// What to insert at `start`, where the update for this store begins.
-fn plan(
-    lines: &[Line],
-    start: usize,
-    store: &Draft,
-    spare: Register,
-    constant: &mut impl FnMut(&str) -> Operand,
-) -> Option<Draft> {
-    let cell = CELLS.iter().find(|(name, _)| store.action.host_name() == Some(name));
-    let &[whole, key, changed] = &store.operands[..] else { return None };
-    if cell.is_none() && !(is_one_of(store, &STORES) && whole.moves()) {
-        return None;
-    }
-    let steps: Vec<&Draft> = lines[start..].iter().map(as_draft).collect::<Option<_>>()?;
-    let update = *steps.last().filter(|update| changed.register().is_some_and(|register| update.writes(register)))?;
-    if is_written(&steps, whole) || is_written(&steps, key) {
-        return None;
-    }
-    let is_part = |&&part: &&Operand| {
-        part.moves() && !is_written(&steps[..steps.len() - 1], part) && is_fetched(&lines[..start], part, whole)
-    };
-    let (whole, key) = (whole.copying(), key.copying());
-    if let Some((_, vacate)) = cell {
-        let (part, other) = (update.operands.first().filter(is_part)?, update.operands.get(1)?);
-        let name = constant(update.action.host_name().filter(|_| steps.len() == 1)?);
-        let operands = vec![whole, key, part.copying(), name, other.copying()];
-        return Some(Draft { result: spare, ..Draft::new(Action::Host(hosts::internal(vacate)), operands) });
-    }
-    let part = update.operands.iter().find(is_part)?.copying();
-    let undisturbed = steps.iter().all(|step| whole.register().is_some_and(|register| !step.reads(register)));
-    undisturbed.then(|| Draft::new(Action::Vacate, vec![whole, key, part]))
+struct Update<'a> {
+    whole: Operand,
+    key: Operand,
+    part: Operand,
+    /// From the first that needs the part to be unique, up to the store.
+    steps: Vec<&'a Draft>,
 }
 
-/// Whether the part was last written, in the same stretch of straight code, by a fetch from the whole.
-fn is_fetched(lines: &[Line], part: Operand, whole: Operand) -> bool {
-    let mut earlier = lines.iter().rev().take(REACH).map_while(as_draft);
-    let writer = earlier.find(|draft| part.register().is_some_and(|register| draft.writes(register)));
-    writer.is_some_and(|fetch| is_one_of(fetch, &FETCHES) && fetch.operands[0].copying() == whole.copying())
+impl<'a> Update<'a> {
+    /// The update that this store ends, if it is a store and does end one.
+    fn before(store: &Draft, lines: &'a [Line]) -> Option<Update<'a>> {
+        let &[whole, key, mut changed] = &store.operands[..] else { return None };
+        if !(is_one_of(store, &STORES) && whole.moves() || is_one_of(store, &CELLS.map(|cell| cell.0))) {
+            return None;
+        }
+        let straight = |line: &'a Line| match line {
+            Line::Do(draft) if !matches!(draft.action, Action::Branch { .. }) => Some(draft),
+            _ => None,
+        };
+        let mut drafts: Vec<&Draft> = lines.iter().rev().take(REACH).map_while(straight).collect();
+        drafts.reverse();
+        let writer = |operand, before: usize| drafts[..before].iter().rposition(|draft| writes(draft, operand));
+        let is_fetch = |draft: &Draft| is_one_of(draft, &FETCHES) && draft.operands[0].copying() == whole.copying();
+
+        let mut consumer = drafts.len();
+        let (fetch, part) = loop {
+            consumer = writer(changed, consumer).filter(|_| changed.moves())?;
+            let fetched = |&part: &Operand| Some((writer(part, consumer).filter(|&at| is_fetch(drafts[at]))?, part));
+            match drafts[consumer].operands.iter().filter(|operand| operand.moves()).find_map(fetched) {
+                Some(found) => break found,
+                None => changed = *drafts[consumer].operands.first()?,
+            }
+        };
+        let vacates_part =
+            |draft: &Draft| matches!(draft.action, Action::Vacate) && draft.operands[0] == part.copying();
+        let steps = drafts.split_off((fetch..consumer).find(|&at| vacates_part(drafts[at])).unwrap_or(consumer));
+        let is_stable = !steps.iter().any(|step| writes(step, whole) || writes(step, key));
+        is_stable.then(|| Update { whole: whole.copying(), key: key.copying(), part: part.copying(), steps })
+    }
+
+    fn vacate_container(&self) -> Option<Vec<Draft>> {
+        let reads_another_key =
+            |step: &Draft| is_one_of(step, &["$member"]) && self.key.is_constant() && step.operands[1] != self.key;
+        let could_tell = |step: &&Draft| reads(step, self.whole) && !reads_another_key(step);
+        let operands = vec![self.whole, self.key, self.part];
+        (!self.steps.iter().any(could_tell)).then(|| vec![Draft::new(Action::Vacate, operands)])
+    }
+
+    /// For one host, or a run of `+` with nothing between. The host that vacates is told its name and other operands.
+    fn vacate_cell(
+        &self,
+        host: &str,
+        spare: Register,
+        constant: &mut impl FnMut(&str) -> Operand,
+    ) -> Option<Vec<Draft>> {
+        let name = self.steps[0].action.host_name()?;
+        let mut operands = vec![self.whole, self.key, self.part, constant(name)];
+        let mut changed = self.part;
+        for (index, step) in self.steps.iter().enumerate() {
+            let &[first, other, ..] = &step.operands[..] else { return None };
+            let is_computed = self.steps[..index].iter().any(|earlier| writes(earlier, other));
+            if first != changed.moving() || is_computed || index > 0 && (name != "$add" || !is_one_of(step, &[name])) {
+                return None;
+            }
+            operands.push(other.copying());
+            changed = Operand::of_register(step.result);
+        }
+        let vacate = Draft { result: spare, ..Draft::new(Action::Host(hosts::internal(host)), operands) };
+        Some(vec![vacate, Draft::new(Action::Drop, vec![Operand::of_register(spare).moving()])])
+    }
 }
 
-fn is_written(steps: &[&Draft], operand: Operand) -> bool {
-    operand.register().is_some_and(|register| steps.iter().any(|step| step.writes(register)))
+fn writes(draft: &Draft, operand: Operand) -> bool {
+    draft.action.has_result() && operand.register() == Some(draft.result)
+}
+
+fn reads(draft: &Draft, operand: Operand) -> bool {
+    draft.operands.iter().any(|read| read.copying() == operand)
 }
 
 fn is_one_of(draft: &Draft, names: &[&str]) -> bool {
     draft.action.host_name().is_some_and(|name| names.contains(&name))
-}
-
-fn as_draft(line: &Line) -> Option<&Draft> {
-    if let Line::Do(draft) = line { Some(draft) } else { None }
 }

@@ -69,7 +69,15 @@ impl Host {
         run: fn(&Host, &mut World, &mut [Value]) -> Result<Value>,
     ) -> Host {
         assert!(parameter_names.len() == F::PARAMETERS.len(), "a host names each of its parameters");
-        Host { name, parameter_names, parameters: F::PARAMETERS, capability: None, takes_world: F::TAKES_WORLD, summary, run }
+        Host {
+            name,
+            parameter_names,
+            parameters: F::PARAMETERS,
+            capability: None,
+            takes_world: F::TAKES_WORLD,
+            summary,
+            run,
+        }
     }
 
     pub const fn needs(self, capability: Capability) -> Host {

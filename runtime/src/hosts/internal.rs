@@ -1,6 +1,6 @@
 //! The small steps that statements are made of.
 
-use super::{FromValue, Host, host};
+use super::{FromValue, Host, Rest, host};
 use crate::error::{Result, fail};
 use crate::value::{Closure, List, MAX_LENGTH, Map, Set, Tag, Text, Value, Vector};
 use crate::world::World;
@@ -16,8 +16,8 @@ pub const HOSTS: &[Host] = &[
     host!("$element" = element(walked, index), "The next thing that `for` meets."),
     host!("$range_bound" = range_bound(n), "One end of the range that `for` counts through."),
     host!("$contract_held" = contract_held(function, clause), "Records a success. Gives a Bool once it has."),
-    host!("$vacate_field" = vacate_field(o, field, part, update, other), "Has an object let go of a field."),
-    host!("$vacate_item" = vacate_item(v, index, part, update, other), "Has a vec let go of an item."),
+    host!("$vacate_field" = vacate_field(o, field, part, update, others), "Has an object let go of a field."),
+    host!("$vacate_item" = vacate_item(v, index, part, update, others), "Has a vec let go of an item."),
 ];
 
 fn capture(closure: Closure, index: usize) -> Value {
@@ -84,24 +84,32 @@ fn contract_held(world: &mut World, function: Value, clause: Value) -> Option<bo
     world.frozen_before.is_none().then(|| world.contracts_held.insert([function, clause].into()))
 }
 
-/// Whether the host called `update` is sure to succeed with these first two arguments.
-fn cannot_fail(update: &str, part: &Value, other: &Value) -> bool {
-    let is_small = |value: &Value| value.length().is_some_and(|length| length < MAX_LENGTH / 8);
-    is_small(part)
+/// Whether the host called `update` is sure to succeed on the part, with each of the others in turn as its second
+/// argument.
+fn cannot_fail(update: &str, part: &Value, others: &[Value]) -> bool {
+    /// A number prints as no more than this many bytes.
+    const SCALAR_BYTES: usize = 400;
+    let bytes = |value: &Value| value.as_str().map(str::len).or((!value.tag().is_heap()).then_some(SCALAR_BYTES));
+    let joined = || others.iter().chain([part]).map(bytes).sum::<Option<usize>>();
+    part.length().is_some_and(|length| length < MAX_LENGTH)
         && match update {
-            "$add" => part.is::<Text>() && (other.is::<Text>() && is_small(other) || !other.tag().is_heap()),
+            "$add" => part.is::<Text>() && joined().is_some_and(|bytes| bytes <= MAX_LENGTH),
             "list_push" => part.is::<List>(),
-            "list_set" => part.view::<List>().zip(other.as_int()).is_some_and(|(xs, i)| (i as usize) < xs.len()),
+            "list_set" => part.view::<List>().zip(others[0].as_int()).is_some_and(|(xs, i)| (i as usize) < xs.len()),
+            "list_concat" => part
+                .view::<List>()
+                .zip(others[0].view::<List>())
+                .is_some_and(|(xs, ys)| xs.len() + ys.len() <= MAX_LENGTH),
             "set_add" | "set_remove" => part.is::<Set>(),
             "map_put" | "map_remove" => part.is::<Map>(),
             _ => false,
         }
 }
 
-fn vacate_field(world: &mut World, name: Value, field: Value, part: Value, update: Text, other: Value) {
+fn vacate_field(world: &mut World, name: Value, field: Value, part: Value, update: Text, others: Rest) {
     if part.tag().is_heap()
         && world.frozen_before.is_none()
-        && cannot_fail(&update, &part, &other)
+        && cannot_fail(&update, &part, &others.0)
         && let Some(object) = world.objects.find_mut(&name)
         && object.fields.get(&field).is_some()
     {
@@ -109,9 +117,9 @@ fn vacate_field(world: &mut World, name: Value, field: Value, part: Value, updat
     }
 }
 
-fn vacate_item(world: &mut World, vector: Value, index: Value, part: Value, update: Text, other: Value) {
+fn vacate_item(world: &mut World, vector: Value, index: Value, part: Value, update: Text, others: Rest) {
     if part.tag().is_heap()
-        && cannot_fail(&update, &part, &other)
+        && cannot_fail(&update, &part, &others.0)
         && let (Some(vector), Some(index)) = (vector.view::<Vector>(), index.as_int())
         && world.check_own(vector.serial()).is_ok()
     {

@@ -61,7 +61,8 @@ fn log(x: Value) -> Result<f64> {
 fn sqrt(x: Value) -> Result<Value> {
     let signed_root = |is_negative, root: f64| if is_negative { Complex64::new(0.0, root).into() } else { root.into() };
     Ok(match Number::of(&x) {
-        Some(Number::Float(float)) => signed_root(float < 0.0, float.abs().sqrt()),
+        Some(Number::Float(float)) if float < 0.0 => signed_root(true, (-float).sqrt()),
+        Some(Number::Float(float)) => float.sqrt().into(),
         Some(Number::Int(integer)) => {
             let root = (integer as f64).abs().sqrt();
             let whole = root.round() as i64;

@@ -151,6 +151,7 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
             Shortcut::ListPush if window.list_push(instruction) => continue,
             Shortcut::Capture if window.capture(instruction) => continue,
             Shortcut::Global if window.global(instruction, world) => continue,
+            Shortcut::VacateCell if window.vacate_nothing(instruction) => continue,
             Shortcut::Once if instruction.feedback.result().contains(Tag::Bool) => continue,
             Shortcut::CallValue | Shortcut::Send
                 if let Some((id, skipped, closure)) = dynamic_callee(world, window, instruction) =>

@@ -35,6 +35,8 @@ pub(crate) enum Shortcut {
     Global,
     /// The host gives a Bool once there is no need to call it again.
     Once,
+    /// There is nothing to let go of unless the third operand is on the heap.
+    VacateCell,
     /// The first operand is the function to call.
     CallValue,
     Send,
@@ -77,6 +79,7 @@ impl Shortcut {
             "list_push" => Shortcut::ListPush,
             "$capture" => Shortcut::Capture,
             "$global" => Shortcut::Global,
+            "$vacate_field" | "$vacate_item" => Shortcut::VacateCell,
             "$contract_held" => Shortcut::Once,
             "$call" | "apply" => Shortcut::CallValue,
             "send" => Shortcut::Send,
@@ -197,6 +200,12 @@ impl Window {
     pub fn list_push(self, instruction: &Instruction) -> bool {
         self.peek(instruction.leading[0]).view().is_some_and(List::has_room)
             && self.change_list(instruction, 1, List::push)
+    }
+
+    #[inline(always)]
+    pub fn vacate_nothing(self, instruction: &Instruction) -> bool {
+        !self.peek(instruction.leading[2]).tag().is_heap()
+            && self.conclude(instruction, Tag::Unit, Tag::Unit, Value::UNIT)
     }
 
     #[inline(always)]

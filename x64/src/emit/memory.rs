@@ -62,7 +62,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn unshare(&mut self, form: Tag, placed: Placed<'a>) {
-        let (payload, done, appends) = (placed.output(), self.assembler.new_dynamic_label(), placed.op.inputs.len() > 2);
+        let (payload, done, appends) =
+            (placed.output(), self.assembler.new_dynamic_label(), placed.op.inputs.len() > 2);
         let rare = placed.clone();
         let rare = self.defer(move |this| {
             x64!(this; push i32::from(appends); push form as i32);

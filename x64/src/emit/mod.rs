@@ -123,7 +123,7 @@ impl<'a> Emitter<'a> {
     fn prologue(&mut self) {
         if !self.health.is_loop() {
             let short = self.defer(|this| x64!(this; mov r11, QWORD driver::uncompiled() as i64; jmp r11));
-            x64!(self; cmp rsp, [r15 + STACK_LIMIT as i32]; jb =>short; cmp r14, BYTE DEPTH_RESERVE as i8; jb =>short);
+            x64!(self; cmp rsp, [r15 + STACK_LIMIT as i32]; jb =>short; cmp r14, DEPTH_RESERVE as i32; jb =>short);
         }
         x64!(self; sub rsp, self.frame_bytes);
     }
@@ -210,7 +210,10 @@ impl<'a> Emitter<'a> {
             Kind::Arguments => {}
             Kind::Copy => {
                 let known = placed.op.inputs[0].known().map(Location::Known);
-                self.copy(known.or(placed.places[0]).expect("it is a word"), placed.places[1].expect("it is a variable"));
+                self.copy(
+                    known.or(placed.places[0]).expect("it is a word"),
+                    placed.places[1].expect("it is a variable"),
+                );
             }
             Kind::Int(op) => self.int(op, &placed),
             Kind::Checked(op) => self.checked(op, placed),

@@ -74,7 +74,9 @@ impl Translator<'_> {
         /// The most characters that fit in a head.
         const IN_HEAD: usize = 6;
         let is_all_head = |slot: Slot| {
-            slot.as_constant().is_some_and(|value| value.is_unit() || value.as_str().is_some_and(|text| text.len() <= IN_HEAD && text.is_ascii()))
+            slot.as_constant().is_some_and(|value| {
+                value.is_unit() || value.as_str().is_some_and(|text| text.len() <= IN_HEAD && text.is_ascii())
+            })
         };
         if !left.types.overlaps(right.types) {
             Check::Equal.of(0, 1)
@@ -83,7 +85,8 @@ impl Translator<'_> {
         } else if left.head == right.head {
             Check::Equal.of(left.payload, right.payload)
         } else {
-            let (heads, payloads) = (self.int(IntOp::Xor, left.head, right.head), self.int(IntOp::Xor, left.payload, right.payload));
+            let (heads, payloads) =
+                (self.int(IntOp::Xor, left.head, right.head), self.int(IntOp::Xor, left.payload, right.payload));
             Check::Equal.of(self.int(IntOp::Or, heads, payloads), 0)
         }
     }
@@ -104,7 +107,11 @@ impl Translator<'_> {
     }
 
     /// Compares a float with a float, or with an integer that a float holds exactly.
-    fn compare_floats(&mut self, finish: impl Fn(&mut Self, Condition) + Copy, check: impl Fn(Word, Word) -> Condition) {
+    fn compare_floats(
+        &mut self,
+        finish: impl Fn(&mut Self, Condition) + Copy,
+        check: impl Fn(Word, Word) -> Condition,
+    ) {
         const EXACT: i64 = 1 << f64::MANTISSA_DIGITS;
         for wanted in [[Types::FLOAT, Types::FLOAT], [Types::FLOAT, Types::INT], [Types::INT, Types::FLOAT]] {
             self.case_of(&wanted, finish, |this, left, right| {

@@ -65,7 +65,8 @@ impl Translator<'_> {
 
     fn should_inline(&mut self, function: &Function) -> bool {
         let Some(bytecode) = function.bytecode() else { return false };
-        let counts = |instruction: &&pat_runtime::bytecode::Instruction| self.is_thorough || instruction.feedback.has_run();
+        let counts =
+            |instruction: &&pat_runtime::bytecode::Instruction| self.is_thorough || instruction.feedback.has_run();
         let size = bytecode.instructions.iter().filter(counts).count();
         let limit = match self.calls.iter().filter(|call| call.site.function.id == function.id).count() {
             0 => MAX_INLINED_FUNCTION,
@@ -166,7 +167,8 @@ impl Translator<'_> {
             return self.call_known(closure, passed(arguments).collect());
         }
         let seen = self.instruction().feedback.keys().unwrap_or_default();
-        let functions: Vec<Rc<Function>> = seen.iter().map(|&id| self.world.code.function(FunctionId(id)).clone()).collect();
+        let functions: Vec<Rc<Function>> =
+            seen.iter().map(|&id| self.world.code.function(FunctionId(id)).clone()).collect();
         if !functions.is_empty() {
             self.case(&[Types::of(Tag::Closure)], |this| {
                 let closure = this.operand(0).payload;
@@ -182,7 +184,10 @@ impl Translator<'_> {
         }
         if accepts_names && self.path.is_some() {
             let constant = self.operand(0).as_constant().map(|name| vec![Value::clone(&name)]);
-            self.call_by_name(constant.unwrap_or_else(|| functions.iter().map(|f| f.name().into()).collect()), arguments);
+            self.call_by_name(
+                constant.unwrap_or_else(|| functions.iter().map(|f| f.name().into()).collect()),
+                arguments,
+            );
         }
     }
 
@@ -205,7 +210,9 @@ impl Translator<'_> {
         let Some(name) = self.operand(1).as_constant() else { return };
         let mut methods: Vec<(Vec<u32>, Closure)> = Vec::new();
         for class in self.instruction().feedback.keys().unwrap_or_default() {
-            let Some(method) = self.world.objects.methods(class).and_then(|methods| methods.get(&*name)) else { continue };
+            let Some(method) = self.world.objects.methods(class).and_then(|methods| methods.get(&*name)) else {
+                continue;
+            };
             match methods.iter_mut().find(|(_, known)| known.as_ref().is_identical(method.as_ref())) {
                 Some((classes, _)) => classes.push(class),
                 None => methods.push((vec![class], method.clone())),

@@ -66,7 +66,9 @@ impl Translator<'_> {
 
     pub(super) fn floor_divide(&mut self) {
         self.on_ints(|this, dividend, divisor| match divisor.known() {
-            Some(power @ 1..) if power.count_ones() == 1 => this.int(IntOp::ShiftRight, dividend, i64::from(power.ilog2())),
+            Some(power @ 1..) if power.count_ones() == 1 => {
+                this.int(IntOp::ShiftRight, dividend, i64::from(power.ilog2()))
+            }
             Some(constant @ 1..) => {
                 // For a negative `n`, `floor(n / d)` is `bnot (bnot n / d)`.
                 let sign = this.sign(dividend);

@@ -35,7 +35,11 @@ impl Translator<'_> {
             let is_bet = index == positions.len() - 1 && self.is_bold();
             let mut elsewhere = Vec::new();
             let mut require = |this: &mut Self, condition: Condition| {
-                if is_bet { this.guard(condition) } else { elsewhere.extend(this.split(condition)) }
+                if is_bet {
+                    this.guard(condition)
+                } else {
+                    elsewhere.extend(this.split(condition))
+                }
                 this.path.is_some()
             };
             if self.path.is_some() && require(self, Check::InBounds.of(map, i64::from(position) + 1)) {

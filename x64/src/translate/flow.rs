@@ -61,7 +61,11 @@ impl Translator<'_> {
                 Action::Jump(to) => to as usize,
                 Action::Drop => position + 1,
                 Action::Branch { to, .. } if let Some(jumps) = self.foresee(instruction) => {
-                    if jumps { to as usize } else { position + 1 }
+                    if jumps {
+                        to as usize
+                    } else {
+                        position + 1
+                    }
                 }
                 _ => {
                     let path = self.path.take();
@@ -117,7 +121,9 @@ impl Translator<'_> {
         for (index, &register) in common.iter().enumerate() {
             let slots: Vec<Slot> = paths.iter().map(|path| path.slots[index].1).collect();
             let types = slots.iter().fold(Types::NONE, |types, slot| types | slot.types);
-            let shared = |word: fn(&Slot) -> Word| slots.iter().all(|slot| word(slot) == word(&slots[0])).then(|| word(&slots[0]));
+            let shared = |word: fn(&Slot) -> Word| {
+                slots.iter().all(|slot| word(slot) == word(&slots[0])).then(|| word(&slots[0]))
+            };
             let head = shared(|slot| slot.head).unwrap_or_else(|| self.parameter(block, false));
             let payload = shared(|slot| slot.payload).unwrap_or_else(|| self.parameter(block, types == Types::FLOAT));
             merged.slots.push((register, Slot { head, payload, types, hold: common_hold(&slots) }));
@@ -160,7 +166,8 @@ impl Translator<'_> {
 
 /// A loan survives a merge if no path has anything else to keep the value alive.
 fn common_hold(slots: &[Slot]) -> Hold {
-    let mut holds = slots.iter().filter(|slot| slot.may_be_counted() && slot.hold != Hold::Immortal).map(|slot| slot.hold);
+    let mut holds =
+        slots.iter().filter(|slot| slot.may_be_counted() && slot.hold != Hold::Immortal).map(|slot| slot.hold);
     let first = holds.next().unwrap_or(Hold::Immortal);
     if holds.all(|hold| hold == first) { first } else { Hold::Owned }
 }

@@ -75,7 +75,8 @@ impl Translator<'_> {
             return Ok(outcome == condition.outcome);
         }
         let (condition, path) = (normalise(condition), self.path());
-        let is_known = |&outcome: &bool| path.recall(Kind::Guard(condition.check, outcome), &condition.operands).is_some();
+        let is_known =
+            |&outcome: &bool| path.recall(Kind::Guard(condition.check, outcome), &condition.operands).is_some();
         [true, false].into_iter().find(is_known).map(|outcome| outcome == condition.outcome).ok_or(condition)
     }
 

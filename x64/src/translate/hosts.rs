@@ -12,8 +12,20 @@ use crate::ssa::{IntOp, Kind, Rounding, Word};
 
 /// Hosts that may be called while compiling, if their operands are constants: they are quick, and read no state.
 const FOLDED: [&str; 14] = [
-    "$add", "$subtract", "$multiply", "$divide", "$negate", "$bnot", "$shl", "$index", "$capture", "len", "size",
-    "map_get", "map_has", "set_contains",
+    "$add",
+    "$subtract",
+    "$multiply",
+    "$divide",
+    "$negate",
+    "$bnot",
+    "$shl",
+    "$index",
+    "$capture",
+    "len",
+    "size",
+    "map_get",
+    "map_has",
+    "set_contains",
 ];
 
 /// Hosts that take the world but leave it as it is.

@@ -82,7 +82,11 @@ impl Translator<'_> {
                 // An empty list fails the bounds check whichever form it is taken for, so it needs no test of its own.
                 let possible = self.operand(0).types;
                 let lax = Types::of(form).with(Tag::EmptyList);
-                let wanted = if possible.is_within(lax) || self.expected(0).contains(Tag::EmptyList) { lax } else { Types::of(form) };
+                let wanted = if possible.is_within(lax) || self.expected(0).contains(Tag::EmptyList) {
+                    lax
+                } else {
+                    Types::of(form)
+                };
                 self.case(&[wanted, Types::INT], |this| {
                     let (list, index) = (this.operand(0), this.operand(1).payload);
                     this.guard(Check::InBounds.of(list.payload, index));

@@ -52,16 +52,20 @@ pub struct OpenLoop {
 impl Translator<'_> {
     /// Writes the header of the loop whose body starts at this position.
     pub(super) fn open_loop(&mut self, start: usize) {
-        let key: LoopKey = self.calls.iter().map(|call| (call.site.function.id, call.site.position, call.rewinds)).collect();
-        for (register, types) in self.lessons.hoisted.get(&key).filter(|_| self.is_bold()).cloned().unwrap_or_default() {
+        let key: LoopKey =
+            self.calls.iter().map(|call| (call.site.function.id, call.site.position, call.rewinds)).collect();
+        for (register, types) in self.lessons.hoisted.get(&key).filter(|_| self.is_bold()).cloned().unwrap_or_default()
+        {
             if let Some(slot) = self.path().get(register).filter(|slot| slot.types.overlaps(types)) {
                 self.guard(has_types(slot.head, types, slot.types));
             }
         }
 
         let body = self.bytecode().instructions[start..].iter();
-        let body = body.take_while(|instruction| !matches!(instruction.action, Action::Repeat(to) if to as usize == start));
-        let written = body.filter(|instruction| instruction.action.has_result()).map(|writer| self.register(writer.result));
+        let body =
+            body.take_while(|instruction| !matches!(instruction.action, Action::Repeat(to) if to as usize == start));
+        let written =
+            body.filter(|instruction| instruction.action.has_result()).map(|writer| self.register(writer.result));
         let written: Vec<Register> = written.collect();
         written.iter().for_each(|&register| self.end_loans(register));
 
@@ -70,7 +74,8 @@ impl Translator<'_> {
         let mut slots = self.path().slots.clone();
         for (register, slot) in slots.iter_mut().filter(|(register, _)| written.contains(register)) {
             let widened = self.lessons.widened.get(&(key.clone(), *register)).copied().unwrap_or_default();
-            *slot = self.varying_slot(header, if self.lessons.is_last_walk { Types::ALL } else { slot.types | widened });
+            *slot =
+                self.varying_slot(header, if self.lessons.is_last_walk { Types::ALL } else { slot.types | widened });
         }
         self.enter(header, &slots);
         self.path().slots.clone_from(&slots);
@@ -93,7 +98,9 @@ impl Translator<'_> {
             if !types.is_within(assumed.types) {
                 *self.lessons.widened.entry((key.clone(), *register)).or_default() |= types;
                 self.lessons.has_widened = true;
-            } else if assumed.types.bits().count_ones() > MAX_CHECKED_TAGS && types.bits().count_ones() <= MAX_CHECKED_TAGS {
+            } else if assumed.types.bits().count_ones() > MAX_CHECKED_TAGS
+                && types.bits().count_ones() <= MAX_CHECKED_TAGS
+            {
                 checked.push((*register, types));
             }
             if !assumed.may_be_counted() {

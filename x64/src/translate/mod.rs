@@ -46,7 +46,10 @@ const MAX_WALKS: usize = 12;
 pub enum Entry {
     Call,
     /// At a `Repeat`, with values of these types in its live registers.
-    Loop { repeat: usize, live: Vec<(Register, Types)> },
+    Loop {
+        repeat: usize,
+        live: Vec<(Register, Types)>,
+    },
 }
 
 impl Entry {

@@ -73,6 +73,9 @@ impl Generator<'_> {
 
     /// Either computes the value into `result`, or gives the variable or constant that holds it already.
     fn evaluate(&mut self, expression: &Expression, result: Register) -> Option<Operand> {
+        if let Some((_, operand)) = self.prefetched.take_if(|(early, _)| std::ptr::eq(*early, expression)) {
+            return Some(operand);
+        }
         let (host, operands, span) = match expression {
             Expression::Literal(literal) => return Some(self.literal(literal)),
             Expression::Variable(variable, span) => return Some(self.read(*variable, *span)),

@@ -3,6 +3,7 @@
 mod expression;
 mod pattern;
 mod statement;
+mod update;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -31,6 +32,7 @@ pub(crate) fn generate(function: &Function, code: &mut Code) -> Result<Bytecode>
         bound: Some(FixedBitSet::with_capacity(variables)),
         bound_at: Vec::new(),
         loops: Vec::new(),
+        prefetched: None,
     };
     generator.prologue();
     generator.block(&source.body);
@@ -53,6 +55,8 @@ struct Generator<'a> {
     bound_at: Vec<Option<FixedBitSet>>,
     /// Where `continue` and `break` go in each enclosing loop.
     loops: Vec<(Label, Label)>,
+    /// An expression that has been evaluated just ahead of its turn, and its value.
+    prefetched: Option<(*const ir::Expression, Operand)>,
 }
 
 impl Generator<'_> {

@@ -1,9 +1,9 @@
 //! Statements.
 
-use pat_compiler::ir::{Callee, ContractKind, Expression, PathStep, Pattern, Span, Statement, Variable};
+use pat_compiler::ir::{Callee, ContractKind, Expression, Pattern, Span, Statement};
 
 use super::expression::is_condition;
-use super::{Action, Generator, Label, Line, Operand, Register, Test};
+use super::{Action, Generator, Label, Line, Operand, Test};
 use crate::value::Value;
 
 impl Generator<'_> {
@@ -127,24 +127,6 @@ impl Generator<'_> {
             },
             |this| this.host("$add", vec![index, one], counter, span),
         );
-    }
-
-    /// Fetches each container on the path, then stores each back into the one before.
-    fn update(&mut self, variable: Variable, path: &[PathStep], value: &Expression, span: Span) {
-        let key = |step: &PathStep| match step {
-            PathStep::Index(index) => self.value(index),
-            PathStep::Member(name) => self.text(name),
-        };
-        let keys: Vec<Operand> = path.iter().map(key).collect();
-        let mut value = self.value(value);
-        let mut wholes = vec![self.read(variable, span)];
-        for &key in &keys[..keys.len() - 1] {
-            wholes.push(self.host_value("$index", vec![wholes[wholes.len() - 1], key], span));
-        }
-        for (whole, key) in wholes.into_iter().zip(keys).rev() {
-            self.host("$store", vec![whole, key, value], whole.index() as Register, span);
-            value = whole;
-        }
     }
 
     fn contract(&mut self, kind: ContractKind, condition: &Expression, name: &str, text: &str, span: Span) {
