@@ -4,7 +4,7 @@
 //! an action. What a short search cannot settle is left unsaid.
 
 use crate::ground::{Binding, Grounder, arguments, unify, value};
-use crate::options::{Meter, Options, Strategy};
+use crate::options::{Meter, Options, Strategy, Work};
 use crate::outcome::{Halt, Limit, Place, TaskError};
 use crate::scope;
 use crate::search::search;
@@ -27,17 +27,17 @@ pub struct Blocker {
     pub alone: bool,
 }
 
-/// The states that the first search may store. Each search that runs out halves it for the next.
-const STATES: usize = 50_000;
+/// All the searches together do no more than this, and each may use a quarter of what is left.
+const MAX_WORK: Work = 1_000_000_000;
 
-/// The parts of the goal that cannot be reached. There are none if only their combination is impossible.
+/// The parts of the goal that cannot be reached. There are none if only their combination is impossible,
+/// or if proving any one of them would take a long search.
 ///
 /// On reaching a limit in `options`, it gives those found so far.
 pub fn explain(task: &Task, options: Options) -> Result<Vec<Obstacle>, TaskError> {
     let mut obstacles = Vec::new();
-    let mut meter = Meter::new(options);
-    meter.max_states = meter.max_states.min(STATES);
-    let finished = Grounder::new(task, meter).and_then(|grounder| Inquiry { task, grounder }.run(&mut obstacles));
+    let finished = Grounder::new(task, Meter::new(options))
+        .and_then(|grounder| Inquiry { task, grounder, work_left: MAX_WORK }.run(&mut obstacles));
     match finished {
         Err(Halt::Error(error)) => Err(error),
         Ok(()) | Err(Halt::Limit(_)) => Ok(obstacles),
@@ -47,6 +47,7 @@ pub fn explain(task: &Task, options: Options) -> Result<Vec<Obstacle>, TaskError
 struct Inquiry<'t, 'p> {
     task: &'t Task,
     grounder: Grounder<'t, 'p>,
+    work_left: Work,
 }
 
 impl<'t> Inquiry<'t, '_> {
@@ -117,13 +118,14 @@ impl<'t> Inquiry<'t, '_> {
             return Ok(true);
         }
         let Grounder { ground, meter, .. } = &mut self.grounder;
-        match search(ground, Strategy::Fast, meter) {
-            Ok(verdict) => Ok(verdict.is_none()),
+        let start = meter.work;
+        meter.max_work = start + self.work_left / 4;
+        let verdict = search(ground, Strategy::Fast, meter);
+        meter.max_work = Work::MAX;
+        self.work_left = self.work_left.saturating_sub(meter.work - start);
+        match verdict {
             Err(Limit::Interrupted) => Err(Limit::Interrupted.into()),
-            Err(_) => {
-                meter.max_states /= 2;
-                Ok(false)
-            }
+            other => Ok(other == Ok(None)),
         }
     }
 

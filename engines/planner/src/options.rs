@@ -46,12 +46,15 @@ const POLL_INTERVAL: Work = 1_000_000;
 /// Holds one call of the planner to its limits.
 pub(crate) struct Meter<'p> {
     pub max_states: usize,
+    /// Work beyond this total counts as too many states.
+    pub max_work: Work,
+    pub work: Work,
     max_memory: usize,
     /// Asked of the system only once a task proves large.
     spare_memory: Option<usize>,
     /// The bytes that the task takes, apart from any search.
     task_memory: usize,
-    unpolled: Work,
+    next_poll: Work,
     poll: Option<Poll<'p>>,
 }
 
@@ -59,10 +62,12 @@ impl<'p> Meter<'p> {
     pub fn new(options: Options<'p>) -> Self {
         Self {
             max_states: options.max_states.unwrap_or(usize::MAX),
+            max_work: Work::MAX,
+            work: 0,
             max_memory: options.max_memory.unwrap_or(usize::MAX),
             spare_memory: None,
             task_memory: 0,
-            unpolled: 0,
+            next_poll: POLL_INTERVAL,
             poll: options.poll,
         }
     }
@@ -84,16 +89,22 @@ impl<'p> Meter<'p> {
     /// Records work, and polls the caller if that is due.
     #[inline]
     pub fn report(&mut self, work: Work, progress: Progress) -> Result<(), Limit> {
-        self.unpolled += work;
-        if self.unpolled < POLL_INTERVAL {
-            return Ok(());
+        self.work += work;
+        if self.work > self.max_work {
+            return Err(Limit::States);
         }
-        self.unpolled = 0;
+        if self.work < self.next_poll { Ok(()) } else { self.poll(progress) }
+    }
+
+    #[cold]
+    fn poll(&mut self, progress: Progress) -> Result<(), Limit> {
+        self.next_poll = self.work + POLL_INTERVAL;
         let progress = Progress { memory: progress.memory.saturating_add(self.task_memory), ..progress };
         let stop = self.poll.as_mut().is_some_and(|poll| poll(&progress).is_break());
         if stop { Err(Limit::Interrupted) } else { Ok(()) }
     }
 
+    #[inline]
     pub fn has_room_for(&mut self, search_memory: usize) -> bool {
         const SMALL: usize = 16 << 20;
         let total = self.task_memory.saturating_add(search_memory);

@@ -16,8 +16,9 @@ pub struct Record {
     index: u32,
 }
 
-/// The cache starts afresh when it outgrows this.
-const MAX_BYTES: usize = 256 << 20;
+/// The room that the cache has at first, and the least that is any use.
+const MOST_BYTES: usize = 256 << 20;
+const LEAST_BYTES: usize = 1 << 20;
 
 pub struct Landmarks {
     /// Each is a cost followed by operators, of which every plan uses one.
@@ -25,11 +26,14 @@ pub struct Landmarks {
     ids: HashTable<LandmarkId>,
     records: Lists<LandmarkId>,
     generation: u32,
+    /// The cache starts afresh when it outgrows this.
+    max_bytes: usize,
 }
 
 impl Landmarks {
-    pub fn new(generation: u32) -> Self {
-        Self { landmarks: Lists::default(), ids: HashTable::new(), records: Lists::default(), generation }
+    pub fn new() -> Self {
+        let (landmarks, ids, records) = Default::default();
+        Self { landmarks, ids, records, generation: 1, max_bytes: MOST_BYTES }
     }
 
     pub fn bytes(&self) -> usize {
@@ -38,9 +42,19 @@ impl Landmarks {
 
     /// Invalidates every id and record if the cache is full.
     pub fn make_room(&mut self) {
-        if self.bytes() > MAX_BYTES {
-            *self = Self::new(self.generation + 1);
+        if self.bytes() > self.max_bytes {
+            *self = Self { generation: self.generation + 1, max_bytes: self.max_bytes, ..Self::new() };
         }
+    }
+
+    /// Empties the cache and keeps it smaller from now on. False if that would not help.
+    pub fn shrink(&mut self) -> bool {
+        let worthwhile = self.bytes() > LEAST_BYTES;
+        if worthwhile {
+            self.max_bytes = self.bytes() / 2;
+            self.make_room();
+        }
+        worthwhile
     }
 
     pub fn intern(&mut self, cost_and_operators: &[u32]) -> LandmarkId {

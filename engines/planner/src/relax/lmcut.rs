@@ -14,11 +14,14 @@ use crate::lists::Lists;
 use crate::model::OperatorId;
 use crate::options::Work;
 
+/// An estimate stops cutting after this much work, and adds h^max for the rest. Its successors carry on from there.
+const MAX_WORK: Work = 10_000_000;
+
 pub struct LmCut {
     /// Its costs are what the landmarks so far have left of `full_costs`.
     pub hmax: HMax,
     full_costs: Vec<u32>,
-    cache: Landmarks,
+    pub cache: Landmarks,
     /// By fact, and by operator.
     given_by: Lists<UnitId>,
     units: Lists<UnitId>,
@@ -39,7 +42,7 @@ impl LmCut {
         let relaxation = &hmax.relaxation;
         Self {
             full_costs: hmax.costs.clone(),
-            cache: Landmarks::new(1),
+            cache: Landmarks::new(),
             given_by: relaxation.gives.inverted(relaxation.fact_count()),
             units: Lists::grouped(hmax.costs.len(), relaxation.owners.iter().copied().zip(0..)),
             zone: Vec::new(),
@@ -52,10 +55,6 @@ impl LmCut {
         }
     }
 
-    pub fn bytes(&self) -> usize {
-        2 * self.cache.bytes()
-    }
-
     /// A lower bound on the cost of a plan from a state, and its landmarks; or `None` if there is no plan.
     ///
     /// `origin` is the record of a predecessor, and the operator that leads from there.
@@ -63,9 +62,11 @@ impl LmCut {
         self.cache.make_room();
         let mut total = self.inherit(origin);
         self.hmax.explore(view, 0);
-        while self.hmax.goal_level()? > 0 {
+        let deadline = self.hmax.work + MAX_WORK;
+        while self.hmax.goal_level()? > 0 && self.hmax.work < deadline {
             total += u64::from(self.cut_once());
         }
+        total += u64::from(self.hmax.goal_level()?);
         Some((total << self.hmax.shift, self.cache.record(&self.found)))
     }
 

@@ -25,7 +25,14 @@ pub trait Heuristic {
 
     fn work(&self) -> Work;
 
-    fn bytes(&self) -> usize;
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    /// As [`Search::shrink`].
+    fn shrink(&mut self) -> bool {
+        false
+    }
 }
 
 impl Heuristic for HMax {
@@ -41,10 +48,6 @@ impl Heuristic for HMax {
 
     fn work(&self) -> Work {
         self.work
-    }
-
-    fn bytes(&self) -> usize {
-        0
     }
 }
 
@@ -64,7 +67,12 @@ impl Heuristic for LmCut {
     }
 
     fn bytes(&self) -> usize {
-        self.bytes()
+        // Growing a list holds two copies of it for a moment.
+        2 * self.cache.bytes()
+    }
+
+    fn shrink(&mut self) -> bool {
+        self.cache.shrink()
     }
 }
 
@@ -181,6 +189,10 @@ impl<H: Heuristic> Search for AStar<'_, H> {
 
     fn work(&self) -> Work {
         self.work + self.heuristic.work()
+    }
+
+    fn shrink(&mut self) -> bool {
+        self.heuristic.shrink()
     }
 
     fn progress(&self) -> Progress {

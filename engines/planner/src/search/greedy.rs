@@ -2,6 +2,8 @@
 //!
 //! A successor is queued under its parent's estimate, and built only when it is taken. Those that the relaxed plan
 //! prefers also enter a second queue, which gets half the turns, and a long run of them after each improvement.
+//! In both, the successors of a novel state go first: one with a true proposition that no earlier state with the same
+//! estimate had. That leads the search off plateaus.
 
 use super::open::Open;
 use super::store::{Arrival, NodeId, ROOT, Store, Visit, hash};
@@ -10,18 +12,24 @@ use crate::model::{Model, OperatorId, Viewer};
 use crate::options::{Progress, Work};
 use crate::outcome::Limit;
 use crate::relax::Ff;
+use std::collections::BTreeMap;
 
 const TURNS_PER_IMPROVEMENT: i64 = 1000;
+
+/// Successors not yet built, by whether their parent lacks novelty, then by its estimate.
+type Queue = Open<(bool, u64), (NodeId, OperatorId)>;
 
 pub struct Greedy<'m> {
     model: &'m Model<'m>,
     ff: Ff,
     store: Store,
-    all: Open<u64, (NodeId, OperatorId)>,
-    preferred: Open<u64, (NodeId, OperatorId)>,
+    all: Queue,
+    preferred: Queue,
     /// The turns that `preferred` is owed.
     credit: i64,
     best_estimate: u64,
+    /// For each estimate, the union of the bits of the states that had it.
+    seen: BTreeMap<u64, Vec<u64>>,
     /// A new node, whose state is `state`, that is still to be expanded.
     fresh: Option<NodeId>,
     abandoned: Abandoned,
@@ -42,6 +50,7 @@ impl<'m> Greedy<'m> {
             preferred: Open::new(),
             credit: 0,
             best_estimate: u64::MAX,
+            seen: BTreeMap::new(),
             fresh: Some(ROOT),
             abandoned: Abandoned::default(),
             work: 0,
@@ -62,11 +71,17 @@ impl<'m> Greedy<'m> {
             self.best_estimate = estimate;
             self.credit += TURNS_PER_IMPROVEMENT;
         }
+        let mut familiar = true;
+        let seen = self.seen.entry(estimate).or_insert_with(|| vec![0; self.model.bit_words]);
+        for (seen, word) in seen.iter_mut().zip(&self.state) {
+            familiar &= word & !*seen == 0;
+            *seen |= word;
+        }
         self.work += self.model.applicable(view, &mut self.operators);
         for &operator in &self.operators {
-            self.all.push(estimate, (node, operator));
+            self.all.push((familiar, estimate), (node, operator));
             if self.ff.prefers(operator) {
-                self.preferred.push(estimate, (node, operator));
+                self.preferred.push((familiar, estimate), (node, operator));
             }
         }
         None

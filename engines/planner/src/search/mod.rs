@@ -25,13 +25,16 @@ type Verdict = Option<Vec<OperatorId>>;
 /// The work that a search does between looks at the limits.
 const TURN: Work = 200_000;
 
+const SET_UP_PER_OPERATOR: Work = 2000;
+
 /// Gives the instance behind each step of a plan, or `None` if there is no plan.
 pub fn search(ground: &Ground, strategy: Strategy, meter: &mut Meter) -> Result<Option<Vec<u32>>, Limit> {
     let Some(ground) = simplify(ground, meter)? else { return Ok(None) };
     let max_states = meter.max_states;
     if strategy == Strategy::Optimal {
-        // One blind turn settles a small task sooner than anything else could be set up.
-        match Blind::new(&Model::new(&ground), max_states)?.advance(TURN, Progress::default(), meter) {
+        // A short blind search settles a task with few states sooner than anything else could be set up.
+        let work = TURN + SET_UP_PER_OPERATOR * ground.operators.len() as Work;
+        match run_for(work, &mut Blind::new(&Model::new(&ground), max_states)?, meter) {
             Ok(Some(verdict)) => return Ok(instances(&ground, verdict)),
             Err(Limit::Interrupted) => return Err(Limit::Interrupted),
             Ok(None) | Err(_) => {}
@@ -62,6 +65,11 @@ trait Search {
 
     fn progress(&self) -> Progress;
 
+    /// Gives up some speed to free memory. False if it cannot.
+    fn shrink(&mut self) -> bool {
+        false
+    }
+
     /// Goes on until its work reaches `until`. Reports its progress together with that of a `rival`.
     fn advance(&mut self, until: Work, rival: Progress, meter: &mut Meter) -> Result<Option<Verdict>, Limit> {
         let start = self.work();
@@ -77,16 +85,21 @@ trait Search {
             memory: own.memory + rival.memory,
         };
         meter.report(self.work() - start, progress)?;
-        if meter.has_room_for(own.memory) { Ok(None) } else { Err(Limit::Memory) }
+        if meter.has_room_for(own.memory) || self.shrink() { Ok(None) } else { Err(Limit::Memory) }
     }
 }
 
-fn finish(search: &mut dyn Search, meter: &mut Meter) -> Result<Verdict, Limit> {
-    loop {
-        if let Some(verdict) = search.advance(search.work() + TURN, Progress::default(), meter)? {
-            return Ok(verdict);
-        }
+/// `None` if `work` is not enough.
+fn run_for(work: Work, search: &mut dyn Search, meter: &mut Meter) -> Result<Option<Verdict>, Limit> {
+    let mut verdict = None;
+    while verdict.is_none() && search.work() < work {
+        verdict = search.advance(work.min(search.work() + TURN), Progress::default(), meter)?;
     }
+    Ok(verdict)
+}
+
+fn finish(search: &mut dyn Search, meter: &mut Meter) -> Result<Verdict, Limit> {
+    run_for(Work::MAX, search, meter)?.ok_or(Limit::States)
 }
 
 /// The cost of the cheapest path that was abandoned because a fluent overflowed. No verdict holds beyond it.

@@ -12,6 +12,12 @@ use crate::options::{Meter, Work};
 use crate::outcome::Limit;
 use crate::relax::{HMax, LmCut};
 
+/// Blind search is a contender while it could draw level within this many doublings of its work.
+const CLOSE: f64 = 3.0;
+
+/// The memory that it may take while it is not.
+const OUTSIDER_MEMORY: usize = 1 << 30;
+
 pub fn run(model: &Model, meter: &mut Meter) -> Result<Verdict, Limit> {
     let mut informed = informed_search(model, meter.max_states)?;
     match take_turns(Blind::new(model, meter.max_states)?, &mut *informed, meter)? {
@@ -40,7 +46,11 @@ fn take_turns(mut blind: Blind, informed: &mut dyn Search, meter: &mut Meter) ->
     let (mut blind_allowance, mut informed_allowance) = (0, 0);
     loop {
         history.note(blind.work(), blind.progress().lower_bound);
-        let (blind_turn, informed_turn) = turns(history.doublings_to(informed.progress().lower_bound));
+        let doublings = history.doublings_to(informed.progress().lower_bound);
+        if doublings >= CLOSE && blind.progress().memory > OUTSIDER_MEMORY {
+            return Ok(None);
+        }
+        let (blind_turn, informed_turn) = turns(doublings);
         blind_allowance += blind_turn;
         informed_allowance += informed_turn;
         if let Some(verdict) = informed.advance(informed_allowance, blind.progress(), meter)? {
@@ -58,7 +68,7 @@ fn take_turns(mut blind: Blind, informed: &mut dyn Search, meter: &mut Meter) ->
 fn turns(doublings: f64) -> (Work, Work) {
     match doublings {
         ..-1.5 => (TURN, TURN / 4),
-        ..3.0 => (TURN, TURN),
+        ..CLOSE => (TURN, TURN),
         ..12.0 => (TURN / 2, TURN),
         _ => (TURN / 8, TURN),
     }

@@ -122,6 +122,14 @@ fn the_planner_chooses_a_heuristic_when_blind_search_cannot_finish() {
 }
 
 #[test]
+fn an_estimate_that_is_cut_short_is_still_a_lower_bound() {
+    let mut task = walkers(1, 1000);
+    let leap = action(0, &[holds(0, &[object(0), object(0)])], &[atom(0, &[object(0), object(999)])], &[]);
+    task.actions.push(Action { cost: vec![Amount::Integer(1000)], ..leap });
+    assert_eq!(solved(&task, Strategy::LmCut).cost, 1001);
+}
+
+#[test]
 fn derived_atoms_follow_the_state() {
     let (link, connected, cut_off) = (0, 1, 2);
     let z = Term::Variable(Variable(2));

@@ -8,6 +8,8 @@ use pat_planner::*;
 pub enum Feature {
     /// Many small actions without parameters, in place of a few with them. Plans are longer.
     Propositional,
+    /// Propositional, with so many atoms that most actions do not interfere, which lets the search skip orderings.
+    Sparse,
     Negation,
     Comparisons,
     Formulas,
@@ -40,6 +42,10 @@ impl<'f> Generator<'f> {
 
     /// A task that lacks a goal, and its strata.
     pub fn task(&mut self) -> (Task, Vec<Vec<usize>>) {
+        if self.has(Feature::Sparse) {
+            self.usable = [5; 2];
+            return (self.sparse_task(), Vec::new());
+        }
         let mut task = Task::default();
         let mut strata = Vec::new();
         for heads in STRATA.into_iter().filter(|_| self.features.contains(&Feature::Rules)) {
@@ -59,6 +65,29 @@ impl<'f> Generator<'f> {
         task.integers = (0..OBJECTS).map(|id| (Object(id), id.into())).collect();
         task.fluents.insert(Fluent(0), self.rng.i64(-1..3));
         (task, strata)
+    }
+
+    /// Three little machines, each with its own atoms. Now and then an action touches another's.
+    fn sparse_task(&mut self) -> Task {
+        let mut task = Task { facts: (0..3).map(|machine| fact(4, &[machine, 0])).collect(), ..Task::default() };
+        for _ in 0..self.rng.usize(6..16) {
+            let machine = self.rng.u32(..3);
+            let [from, to, other] = [12, 12, 2].map(|one_in| {
+                let owner = if self.rng.u32(..one_in) == 0 { self.rng.u32(..3) } else { machine };
+                atom(4, &[object(owner), object(self.rng.u32(..OBJECTS))])
+            });
+            let (mut needs, mut delete) = (vec![Condition::Atom(from.clone())], vec![from]);
+            match self.rng.u32(..8) {
+                0 => needs.push(Condition::Atom(other)),
+                1 => needs.push(!Condition::Atom(other)),
+                2 => delete.push(other),
+                3 => delete.clear(),
+                _ => {}
+            }
+            let cost = vec![Amount::Integer(self.rng.i64(0..4))];
+            task.actions.push(Action { cost, ..action(0, &needs, &[to], &delete) });
+        }
+        task
     }
 
     pub fn goal(&mut self) -> Condition {

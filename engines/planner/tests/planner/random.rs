@@ -57,8 +57,8 @@ fn check_answers(oracle: &Oracle, distances: &BTreeMap<State, u64>, context: &st
 
 fn agree(features: &[Feature]) {
     let (mut plans, mut refutations) = (0, 0);
-    for features in [features.to_vec(), [features, &[Propositional]].concat()] {
-        for seed in 0..seeds() {
+    for (half, features) in (0..).zip([features.to_vec(), [features, &[Propositional]].concat()]) {
+        for seed in half * seeds()..(half + 1) * seeds() {
             let mut generator = Generator::new(seed, &features);
             let (task, strata) = generator.task();
             let oracle = Oracle { task: &task, objects: OBJECTS, strata };
@@ -84,6 +84,11 @@ fn strips() {
 #[test]
 fn costs_from_zero_up() {
     agree(&[Costs]);
+}
+
+#[test]
+fn independent_parts() {
+    agree(&[Sparse, Negation]);
 }
 
 #[test]
