@@ -72,6 +72,7 @@ impl Problem {
             UnterminatedHole => "write `{{` for a brace".into(),
             Unexpected { habit: Some(habit), .. } => habit.correction(),
             TooDeep => format!("the limit is about {MAX_NESTING} levels, and each operator in a chain adds one"),
+            Undefined { name, .. } if name == "end" => return None,
             MissingInclude { nearest: Some(name), .. } | Undefined { nearest: Some(name), .. } => {
                 format!("did you mean `{name}`?")
             }
@@ -116,6 +117,7 @@ fn argument_count(min: usize, max: Option<usize>) -> String {
         None => format!("at least {min} {noun}"),
         Some(max) if max == min => format!("{min} {noun}"),
         Some(max) if min == 0 => format!("at most {max} {noun}"),
+        Some(max) if max == min + 1 => format!("{min} or {max} {noun}"),
         Some(max) => format!("{min} to {max} {noun}"),
     }
 }

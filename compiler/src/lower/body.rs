@@ -18,8 +18,8 @@ pub struct Lowering<'u, 'a> {
     pub tree: &'a Tree,
     pub file: FileId,
     pub scope: Scope,
-    /// The scope around a closure, whose names are suggested for a misspelling.
-    pub enclosing: Option<&'u Scope>,
+    /// The scopes around a closure, whose names are suggested for a misspelling.
+    pub enclosing: Vec<&'u Scope>,
     /// The name that a contract here reports: that of the nearest named function or method.
     pub owner: &'u str,
     pub in_loop: bool,
@@ -39,7 +39,17 @@ pub enum Nested<'name> {
 
 impl<'u, 'a> Lowering<'u, 'a> {
     pub(super) fn new(unit: &'u mut Unit<'a>, file: FileId, scope: Scope, owner: &'u str) -> Self {
-        Lowering { tree: unit.tree, unit, file, scope, enclosing: None, owner, in_loop: false, pauses: false, depth: 0 }
+        Lowering {
+            tree: unit.tree,
+            unit,
+            file,
+            scope,
+            enclosing: Vec::new(),
+            owner,
+            in_loop: false,
+            pauses: false,
+            depth: 0,
+        }
     }
 
     /// Lowers a program's top level, and its functions as they come, so that the first error is the one reported.
@@ -111,7 +121,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         };
         let index = self.unit.reserve();
         let mut inner = Lowering::new(self.unit, self.file, scope, owner);
-        inner.enclosing = Some(&self.scope);
+        inner.enclosing = [&self.enclosing[..], &[&self.scope]].concat();
         inner.depth = self.depth;
         inner.pauses = matches!(kind, Nested::Budgeted);
         let copies: Vec<_> = usage.inputs.iter().filter_map(|&symbol| inner.copy_of_constant(symbol)).collect();

@@ -17,8 +17,8 @@ pub fn habit(before: &[Filtered], found: Lexeme, expected: &[&str]) -> Option<Ha
     let Some(previous) = recent.next() else { return (found.text == "/").then_some(Habit::SlashComment) };
     match (previous.token, found.token) {
         (Token::Plus | Token::Minus | Token::Product(_), Token::Assign) => Some(Habit::CompoundAssignment),
-        (_, Token::Assign) if expected.contains(&"==") => Some(Habit::SingleEquals),
-        (_, Token::Bar) if expected.contains(&"or") => Some(Habit::BarForOr),
+        (_, Token::Assign) if expected.contains(&"|>") => Some(Habit::SingleEquals),
+        (_, Token::Bar) if expected.contains(&"|>") => Some(Habit::BarForOr),
         (_, Token::Not) if expected.contains(&"bnot") => Some(Habit::BareNot),
         (Token::BraceElse, Token::If) => Some(Habit::ElseIf),
         (_, Token::Product(_)) => match (previous.text, found.text) {

@@ -99,7 +99,10 @@ fn summarise(expected: &[&str]) -> Vec<String> {
         () if has("let") => "a statement",
         () if has("not") || has("bnot") => "an expression",
         () if has("true") && has("[") => "a pattern",
-        () if has("*") => "an operator",
+        // The parser may have finished every tighter level already, so only the loosest operator is sure to be listed.
+        () if has("|>") => "an operator",
+        () if has("=") => return vec![describe("=")],
+        () if has(".") && has(":") => return vec![describe("."), describe(":-")],
         () => {
             let named = expected.iter().filter(|&&terminal| !matches!(terminal, "end of file" | "} elif" | "} else"));
             return named.map(|terminal| describe(terminal)).collect();
