@@ -13,6 +13,10 @@ const FOLDER: &str = "stdlib";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={FOLDER}");
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        // Loading the unwinder as the shared library libgcc_s would add 0.1 ms to every start.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     let Err(error) = build() else { return ExitCode::SUCCESS };
     match error.downcast_ref::<CompileError>() {
         Some(error) => eprint!("The library in {FOLDER}/ does not compile.\n\n{}", error.render(false)),

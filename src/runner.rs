@@ -31,9 +31,9 @@ impl Runner {
     /// Does `job` in a fresh world, reports any error, and gives the exit code.
     pub fn run(&self, arguments: Vec<String>, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
         let setup = Setup { library: self.library.clone(), arguments, jit: self.tier.jit(), ..Setup::default() };
-        // The process ends next, which frees a large heap far sooner than dropping it would.
-        let world = Box::leak(World::new(setup));
-        let result = job(world);
+        // It is dropped and not left to the exit, because that ends the child processes that it still holds.
+        let mut world = World::new(setup);
+        let result = job(&mut world);
         let colour = result.is_err() && wants_colour();
         let code = world.conclude(result, colour);
         if self.shows_statistics {
