@@ -1,0 +1,33 @@
+//! Runs each `patlang` block that an `output` block follows, in the README and the manual.
+
+mod common;
+
+use std::fs;
+
+/// Each fenced block's first line number, language and text.
+fn blocks(page: &str) -> Vec<(usize, &str, String)> {
+    let (mut blocks, mut lines) = (Vec::new(), page.lines().zip(1..));
+    while let Some((language, number)) = lines.find_map(|(line, n)| Some((line.trim_start().strip_prefix("```")?, n))) {
+        let inside = lines.by_ref().take_while(|(line, _)| line.trim() != "```");
+        blocks.push((number, language.trim(), inside.map(|(line, _)| format!("{line}\n")).collect()));
+    }
+    blocks
+}
+
+/// An example runs as `main.patlang`, and its output is stdout and then stderr.
+#[test]
+fn examples_print_what_they_show() {
+    let (mut examples, mut failures) = (0, Vec::new());
+    for page in [common::project_files(".", 1, "md"), common::project_files("docs", 1, "md")].concat() {
+        for pair in blocks(&fs::read_to_string(&page).unwrap()).windows(2) {
+            let [(line, "patlang", script), (_, "output", shown)] = pair else { continue };
+            let outcome = common::outcome(common::pat(common::folder_with(script).path()).arg("main.patlang"));
+            let printed = outcome.stdout + &outcome.stderr;
+            if !printed.lines().map(str::trim_end).eq(shown.lines().map(str::trim_end)) {
+                failures.push(format!("{}:{line} prints\n{printed}", page.display()));
+            }
+            examples += 1;
+        }
+    }
+    assert!(examples > 0 && failures.is_empty(), "{}", failures.join("\n"));
+}
