@@ -56,6 +56,10 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
     /// Counts new rows, with their share of a set and an index.
     pub fn store(&self, rows: usize, arity: usize) {
         self.bytes.set(self.bytes.get().saturating_add(rows * (4 * arity + 16)));

@@ -105,6 +105,7 @@ impl Constants {
     }
 
     /// Takes in the constants of `other`, and gives the translation of its values.
+    #[cfg(feature = "threads")]
     pub fn absorb(&mut self, other: &Constants) -> impl Fn(Value) -> Value + use<> {
         let texts: Vec<_> = other.texts.iter().map(|(_, text)| self.intern(Constant::Text(text))).collect();
         let large: Vec<_> = other.large().integers.iter().map(|&integer| self.integer(integer)).collect();

@@ -57,31 +57,58 @@ impl Database {
             return Ok((stored.len() > 0).then_some(Sources { stored, derived: None }));
         }
         let pattern = goal.terms.iter().map(|term| term.constant().is_some()).collect();
-        let key = ViewKey { predicate, pattern, witnessed: false };
-        self.derive(&key, &filter.values, meter)?;
+        let mut key = ViewKey { predicate, pattern, witnessed: false };
+        match self.derive_wider(&key, &filter.values, meter)? {
+            Some(wider) => key = wider,
+            None => self.derive(&key, &filter.values, meter)?,
+        }
         let derived = self.views.get_mut(&key).map(|view| view.answers_mut());
         Ok(Some(Sources { stored: &mut self.stored[predicate.index()], derived }))
     }
 
+    /// Answers a goal through a wider one, if recent goals suggest it and it proves cheap.
+    fn derive_wider(&mut self, key: &ViewKey, arguments: &[Value], meter: &Meter) -> Result<Option<ViewKey>, Error> {
+        let run = (arguments.len() > 1).then(|| self.views.get(key)).flatten().map(|view| &view.run);
+        let Some((steady, fuel)) = run.and_then(|run| run.wider(arguments)) else { return Ok(None) };
+        let mut wider = key.clone();
+        wider
+            .pattern
+            .iter_mut()
+            .filter(|bound| **bound)
+            .zip(&steady)
+            .for_each(|(bound, value)| *bound = value.is_some());
+        match self.solve_view(&wider, &steady.into_iter().flatten().collect::<Vec<_>>(), fuel, meter) {
+            Ok(()) => return Ok(Some(wider)),
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(_) => self.views.get_mut(key).into_iter().for_each(|view| view.run.refuse()),
+        }
+        meter.forget_computed();
+        Ok(None)
+    }
+
     /// Leaves in the view of this key every answer with these bound arguments.
     pub(crate) fn derive(&mut self, key: &ViewKey, arguments: &[Value], meter: &Meter) -> Result<(), Error> {
+        let has_earlier_goals = !arguments.is_empty() && self.views.contains_key(key);
+        match self.solve_view(key, arguments, usize::MAX, meter) {
+            // The fault may be in keeping up an earlier goal, and no concern of this one.
+            Err(Error::Arithmetic { .. } | Error::Budget { .. }) if has_earlier_goals => {
+                meter.forget_computed();
+                self.solve_view(key, arguments, usize::MAX, meter)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// An error drops the view, so nothing half done is ever read.
+    fn solve_view(&mut self, key: &ViewKey, arguments: &[Value], fuel: usize, meter: &Meter) -> Result<(), Error> {
         let mut view = match self.views.remove(key) {
             Some(view) if view.regrets_factoring() => self.new_view(key, Style::Plain),
             Some(view) => view,
             None => self.new_view(key, if key.witnessed { Style::Witnessed } else { Style::Factored }),
         };
-        let fresh = view.is_fresh();
         let Database { stored, constants, buffers, parallelism, .. } = self;
-        match view.solve(arguments, &mut Context { stored, constants, buffers, parallelism: *parallelism, meter }) {
-            Ok(()) => _ = self.views.insert(key.clone(), view),
-            // The fault may be in keeping up an earlier goal, and no concern of this one.
-            Err(Error::Arithmetic { .. } | Error::Budget { .. }) if !fresh && !arguments.is_empty() => {
-                drop(view);
-                meter.forget_computed();
-                self.derive(key, arguments, meter)?;
-            }
-            Err(error) => return Err(error),
-        }
+        view.solve(arguments, &mut Context { stored, constants, buffers, parallelism: *parallelism, meter, fuel })?;
+        self.views.insert(key.clone(), view);
         Ok(())
     }
 

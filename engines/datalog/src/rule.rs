@@ -121,6 +121,12 @@ impl Atom {
     pub fn variables(&self) -> impl Iterator<Item = Variable> {
         self.terms.iter().filter_map(|term| term.variable())
     }
+
+    /// The columns that hold a constant or a bound variable.
+    pub(crate) fn key_columns(&self, is_bound: impl Fn(Variable) -> bool) -> Vec<usize> {
+        let is_known = |term: Term| term.constant().is_some() || term.variable().is_some_and(&is_bound);
+        (0..self.terms.len()).filter(|&column| is_known(self.terms[column])).collect()
+    }
 }
 
 impl Literal {

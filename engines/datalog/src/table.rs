@@ -47,7 +47,7 @@ impl Database {
         let facts = &mut self.stored[predicate.index()];
         let before = facts.len();
         parts.iter_mut().for_each(|part| part.columns.truncate(arity));
-        facts.set.expect(rows);
+        facts.reserve(rows);
         for part in parts {
             facts.insert(&borrow(&part.columns), part.rows, &mut Default::default());
         }
@@ -141,7 +141,10 @@ impl<'a> Table<'a> {
     }
 
     fn read(&self, constants: &mut Constants) -> Result<Part, Located> {
-        let mut part = Part { columns: vec![Vec::new(); self.width], rows: 0, widest: 0 };
+        let bytes = &self.text.as_bytes()[self.start..self.end];
+        let rows = bytes.iter().filter(|&&byte| byte == b'\n').count().min(bytes.len() / self.width.max(1)) + 1;
+        let mut part =
+            Part { columns: (0..self.width).map(|_| Vec::with_capacity(rows)).collect(), rows: 0, widest: 0 };
         let (mut reader, mut record) = (self.reader(), ByteRecord::new());
         // Reading from memory, with rows of any width, cannot fail.
         while reader.read_byte_record(&mut record).unwrap_or(false) {

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod batch;
 mod fold;
+mod order;
 #[cfg(feature = "threads")]
 mod parallel;
 mod plan;
@@ -14,13 +15,15 @@ mod planner;
 mod run;
 
 use std::ops::Range;
+use std::sync::RwLock;
 
 pub(crate) use self::batch::Scratch;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::order::History;
+pub(crate) use self::plan::{Plan, Stage};
 use self::run::Runner;
 use crate::budget::Meter;
 use crate::constant::Constants;
-use crate::storage::{Columns, Relation};
+use crate::storage::{Columns, Relation, Set};
 use crate::{Error, Predicate};
 
 /// The relations that rewritten rules read.
@@ -76,22 +79,34 @@ pub(crate) struct Join<'a> {
     pub constants: &'a Constants,
     /// The rows to read for each positive atom of the body.
     pub ranges: &'a [Range<usize>],
+    /// The steps that each row of the outermost loop took in the stage before, or else zero.
+    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
+    pub work_per_row: f64,
 }
 
-/// Receives some number of matches, as the plan's output columns.
-pub(crate) type Output<'a> = dyn FnMut(&Columns, usize) -> Result<(), Error> + 'a;
+/// Some matches, as the plan's output columns.
+pub(crate) struct Matches<'a> {
+    pub columns: &'a Columns<'a>,
+    pub len: usize,
+    /// How many were found, counting those left out because their head was known.
+    pub found: usize,
+}
+
+pub(crate) type Output<'a> = dyn FnMut(Matches) -> Result<(), Error> + 'a;
 
 impl Join<'_> {
+    /// Matches whose head is in `known` may be left out.
     #[cfg_attr(not(feature = "threads"), expect(unused_variables))]
     pub fn run(
         self,
+        known: &RwLock<Set>,
         sharing: Parallelism,
         scratch: &mut Scratch,
         meter: &Meter,
         output: &mut Output,
     ) -> Result<(), Error> {
         #[cfg(feature = "threads")]
-        if let Some(shares) = parallel::Shares::new(self, sharing) {
+        if let Some(shares) = parallel::Shares::new(self, known, sharing) {
             return shares.run(meter, output);
         }
         Runner::new(self, scratch, &|steps| meter.step(steps)).run(output)

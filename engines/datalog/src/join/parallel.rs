@@ -2,22 +2,29 @@
 //!
 //! Workers take shares of the outermost loop in turn and send back their matches. The calling thread receives the
 //! shares in order, so it sees just what it would have found alone, and stores them while the workers go on.
+//! While most heads are already known the workers drop those themselves, or storing would hold them all up.
 
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{PoisonError, RwLock};
 
+use super::batch::BATCH;
 use super::run::Runner;
-use super::{Join, Output, Parallelism, Scratch};
+use super::{Join, Matches, Output, Parallelism};
 use crate::budget::{Meter, STEPS_BETWEEN_POLLS};
-use crate::storage::ColumnList;
+use crate::storage::{Selection, Set, borrow, gather};
 use crate::{Error, Value};
 
 /// How many messages a worker may be ahead, which bounds memory.
-const BACKLOG: usize = 16;
+const BACKLOG: usize = 6;
+
+/// After a full batch of mostly new heads, this many are passed on unsifted.
+const RESPITE: usize = 16;
 
 pub(super) struct Shares<'a> {
     join: Join<'a>,
+    known: &'a RwLock<Set>,
     /// The positive atom whose rows are shared out.
     driver: usize,
     rows_each: usize,
@@ -26,21 +33,31 @@ pub(super) struct Shares<'a> {
     packet: usize,
 }
 
+#[derive(Default)]
+struct Packet {
+    columns: Vec<Vec<Value>>,
+    len: usize,
+    found: usize,
+    steps: u64,
+}
+
 enum Message {
-    Matches(Vec<Vec<Value>>, usize),
+    Matches(Packet),
     /// Lets the caller poll during a share that finds nothing.
     Steps(u64),
-    Done(Result<(), Error>),
+    /// Ends a share, with its last matches.
+    Done(Packet, Result<(), Error>),
 }
 
 impl<'a> Shares<'a> {
     /// `None` if the join is too small to share.
-    pub fn new(join: Join<'a>, sharing: Parallelism) -> Option<Self> {
-        let (driver, matches_per_row) = join.plan.driver?;
+    pub fn new(join: Join<'a>, known: &'a RwLock<Set>, sharing: Parallelism) -> Option<Self> {
+        let (driver, estimate) = join.plan.driver?;
+        let matches_per_row = estimate.max(join.work_per_row);
         let rows = join.ranges[driver].len();
         let workers = sharing.threads_for((rows as f64 * matches_per_row) as usize).min(rows);
         let rows_each = ((sharing.share as f64 / matches_per_row) as usize).clamp(1, rows);
-        (workers > 1).then_some(Shares { join, driver, rows_each, workers, packet: sharing.share })
+        (workers > 1).then_some(Shares { join, known, driver, rows_each, workers, packet: sharing.share / 4 })
     }
 
     fn shares(&self) -> impl Iterator<Item = Range<usize>> {
@@ -49,6 +66,10 @@ impl<'a> Shares<'a> {
     }
 
     pub fn run(&self, meter: &Meter, output: &mut Output) -> Result<(), Error> {
+        let mut deliver = |Packet { columns, len, found, steps }| {
+            meter.step(steps)?;
+            output(Matches { columns: &borrow(&columns), len, found })
+        };
         std::thread::scope(|scope| {
             let start = |worker| {
                 let (sender, receiver) = sync_channel(BACKLOG);
@@ -60,12 +81,10 @@ impl<'a> Shares<'a> {
             for (_, receiver) in self.shares().zip(receivers.iter().cycle()) {
                 for message in receiver {
                     match message {
-                        Message::Matches(columns, len) => {
-                            output(&columns.iter().map(|c| &c[..]).collect::<ColumnList>(), len)?
-                        }
+                        Message::Matches(packet) => deliver(packet)?,
                         Message::Steps(steps) => meter.step(steps)?,
-                        Message::Done(outcome) => {
-                            outcome?;
+                        Message::Done(packet, outcome) => {
+                            deliver(packet).and(outcome)?;
                             break;
                         }
                     }
@@ -82,26 +101,47 @@ impl<'a> Shares<'a> {
             unreported.set(unreported.get() + steps);
             if unreported.get() < 4 * STEPS_BETWEEN_POLLS { Ok(()) } else { send(Message::Steps(unreported.take())) }
         };
-        let empty = || (0..self.join.plan.outputs.len()).map(|_| Vec::with_capacity(self.packet)).collect::<Vec<_>>();
-        let (mut scratch, mut totals) = (Scratch::default(), Default::default());
+        let (mut scratch, mut totals, mut selection, mut respite) = Default::default();
         let mut ranges = self.join.ranges.to_vec();
         for share in self.shares().skip(worker).step_by(self.workers) {
             ranges[self.driver] = share;
-            let (mut packet, mut len) = (empty(), 0);
+            let mut packet = self.packet();
             let mut runner = Runner::new(Join { ranges: &ranges, ..self.join }, &mut scratch, &poll);
             runner.totals = totals;
-            let outcome = runner.run(&mut |columns, more| {
-                if len > 0 && len + more > self.packet {
-                    send(Message::Matches(std::mem::replace(&mut packet, empty()), std::mem::take(&mut len)))?;
+            let outcome = runner.run(&mut |matches| {
+                if packet.len > 0 && packet.len + matches.len > self.packet {
+                    send(Message::Matches(std::mem::replace(&mut packet, self.packet())))?;
                 }
-                packet.iter_mut().zip(columns).for_each(|(packet, column)| packet.extend_from_slice(column));
-                len += more;
+                self.pack(&matches, &mut packet, &mut selection, &mut respite);
                 Ok(())
             });
             totals = runner.totals;
-            send(Message::Matches(packet, len))?;
-            send(Message::Done(outcome))?;
+            packet.steps = unreported.take();
+            send(Message::Done(packet, outcome))?;
         }
         Ok(())
+    }
+
+    fn packet(&self) -> Packet {
+        Packet { columns: vec![Vec::new(); self.join.plan.outputs.len()], ..Packet::default() }
+    }
+
+    fn pack(&self, matches: &Matches, packet: &mut Packet, unknown: &mut Selection, respite: &mut usize) {
+        let columns = packet.columns.iter_mut().zip(matches.columns);
+        packet.found += matches.len;
+        if *respite > 0 {
+            *respite -= 1;
+            columns.for_each(|(packed, column)| {
+                packed.reserve(self.packet.saturating_sub(packed.len()));
+                packed.extend_from_slice(column);
+            });
+            packet.len += matches.len;
+            return;
+        }
+        let heads = &matches.columns[..self.join.plan.arity];
+        self.known.read().unwrap_or_else(PoisonError::into_inner).select(heads, matches.len, false, unknown);
+        columns.for_each(|(packed, column)| gather(packed, column, unknown));
+        packet.len += unknown.len();
+        *respite = if unknown.len() > BATCH * 3 / 4 { RESPITE } else { 0 };
     }
 }

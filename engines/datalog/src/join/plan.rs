@@ -1,20 +1,54 @@
 //! The steps that evaluate a body.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use crate::{Comparison, Expression, Function, Label, Predicate, Variable};
 
 pub(crate) struct Plan {
     pub(super) steps: Vec<Step>,
     /// The columns of a match that the caller wants.
     pub(super) outputs: Vec<Variable>,
+    /// How many of them are the head.
+    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
+    pub(super) arity: usize,
     /// The clause's variables and the plan's own.
     pub(super) variables: usize,
     /// Whether a failed calculation only drops its match.
     pub(super) lenient: bool,
     /// The indexes to bring up to date first.
     pub indexes: Vec<(Predicate, usize)>,
-    /// The positive atom that the outermost loop reads, and about how many matches each of its rows leads to.
-    #[cfg_attr(not(feature = "threads"), expect(dead_code))]
+    /// The work that each run wastes for want of an index.
+    pub regret: f64,
+    /// The positive atom that the outermost loop reads, and about how much work each of its rows leads to.
     pub(super) driver: Option<(usize, f64)>,
+}
+
+/// A part of the outermost loop.
+pub(crate) struct Stage {
+    pub ranges: SmallVec<[Range<usize>; 4]>,
+    /// How many of the loop's rows are in this stage, and in later ones.
+    pub rows: usize,
+    pub rows_after: usize,
+}
+
+/// A join estimated to be smaller than this runs in one stage.
+const WORTH_STAGING: f64 = 4096.0;
+
+impl Plan {
+    /// Splits a large join after a sixteenth and a quarter, so that each stage can show what to expect of the next.
+    pub fn stages(&self, ranges: &[Range<usize>]) -> impl Iterator<Item = Stage> {
+        let driver = self.driver.filter(|&(atom, work)| ranges[atom].len() as f64 * work >= WORTH_STAGING);
+        let (all, mut done) = (driver.map_or(1, |(atom, _)| ranges[atom].len()), 0);
+        [all / 16, all / 4, all].into_iter().filter(|&end| end > 0).map(move |end| {
+            let mut ranges: SmallVec<[_; 4]> = ranges.into();
+            if let Some((atom, _)) = driver {
+                ranges[atom] = ranges[atom].start + done..ranges[atom].start + end;
+            }
+            Stage { ranges, rows: end - std::mem::replace(&mut done, end), rows_after: all - end }
+        })
+    }
 }
 
 #[derive(Clone)]

@@ -1,37 +1,44 @@
-//! Choosing the order of a body: every test as soon as it can run, and otherwise the atom that multiplies least.
+//! Turning a body into steps: its atoms in the cheapest order, and every other condition as soon as it can run.
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-
 use super::Tables;
+use super::order::{self, History, Order, Origins, Source};
 use super::plan::{Access, Extension, FoldStep, Lookup, Plan, Step};
-use crate::clause::{Bound, Clause, Condition, Fold, assignment};
+use crate::clause::{Bound, Clause, Condition, Fold, assignment, written_order};
 use crate::{Atom, Comparison, Expression, Label, Predicate, Term, Variable};
 
 impl Plan {
-    /// Plans for the rows in `ranges`, starting from the positive atom `first` if one is given.
+    /// Plans for the rows in `ranges`.
     /// The outputs are the head's terms, then `extra`.
     pub fn new(
         clause: &Clause,
         extra: &[Variable],
         lenient: bool,
         ranges: &[Range<usize>],
-        first: Option<usize>,
+        history: History,
         tables: &mut Tables,
     ) -> Plan {
-        let (indexes, fanouts, loops) = Default::default();
         let (head, variables) = (clause.head.predicate, clause.variables);
-        let mut planner = Planner { tables, ranges, head, variables, indexes, fanouts, loops };
+        let mut planner = Planner { tables, ranges, head, variables, indexes: Vec::new() };
         let mut body = Body { steps: Vec::new(), bound: Bound::new(), outermost: true };
-        planner.order(&clause.body, first, &mut body);
+        let Order { cost, regret, .. } = planner.place(&clause.body, history, &mut body);
         let mut outputs: Vec<_> =
             clause.head.terms.iter().map(|&term| planner.hold(term.into(), clause.head.label, &mut body)).collect();
         outputs.extend(extra);
         let steps = body.finish(&outputs);
         let driver = steps.iter().find_map(|step| if let Step::Join(join) = step { join.lookup.range } else { None });
-        let driver = driver.map(|atom| (atom, planner.loops.iter().product::<f64>() / ranges[atom].len() as f64));
-        Plan { steps, outputs, variables: planner.variables as usize, lenient, indexes: planner.indexes, driver }
+        let driver = driver.map(|atom| (atom, f64::max(cost / ranges[atom].len() as f64, 1.0)));
+        Plan {
+            steps,
+            outputs,
+            arity: clause.head.terms.len(),
+            variables: planner.variables as usize,
+            lenient,
+            indexes: planner.indexes,
+            regret,
+            driver,
+        }
     }
 }
 
@@ -41,9 +48,6 @@ struct Planner<'a, 'b> {
     head: Predicate,
     variables: u32,
     indexes: Vec<(Predicate, usize)>,
-    fanouts: HashMap<(Predicate, Vec<usize>, Range<usize>), f64>,
-    /// The fanout of each atom placed outside aggregates.
-    loops: Vec<f64>,
 }
 
 /// The body of the rule or of an aggregate, as far as it is planned.
@@ -54,12 +58,13 @@ struct Body {
 }
 
 impl Planner<'_, '_> {
-    fn order(&mut self, conditions: &[Condition], mut first: Option<usize>, body: &mut Body) {
+    /// Adds the steps for the conditions, and gives the order of their atoms.
+    fn place(&mut self, conditions: &[Condition], history: History, body: &mut Body) -> Order {
         let (mut atoms, mut others) = (Vec::new(), Vec::new());
         for condition in conditions {
             match condition {
-                Condition::Present(atom) => atoms.push((atom, body.outermost.then_some(atoms.len()))),
-                _ => others.push(condition),
+                Condition::Present(atom) => atoms.push(atom),
+                _ => others.push(condition.clone()),
             }
         }
         others.sort_by_key(|condition| match condition {
@@ -67,42 +72,49 @@ impl Planner<'_, '_> {
             Condition::Absent(_) => 1,
             _ => 2,
         });
-        loop {
-            let ready = others.iter().position(|condition| condition.is_ready(&body.bound));
-            let costs = atoms.iter().map(|&(atom, range)| self.fanout(atom, range, &body.bound));
-            let costs: Vec<f64> = costs.collect();
-            let cheapest = (0..atoms.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+        let order = self.order(&atoms, &others, history, body);
+        for &position in &order.atoms {
             // An atom that only filters goes before an aggregate.
-            let filter_waits = cheapest.is_some_and(|atom| costs[atom] == 0.0);
-            if let Some(next) = ready.filter(|&next| !(filter_waits && matches!(others[next], Condition::Fold(_)))) {
-                match others.remove(next) {
-                    Condition::Compare(comparison) => body.compare(comparison.clone()),
-                    Condition::Fold(fold) => self.fold(fold, body),
-                    Condition::Absent(atom) | Condition::Present(atom) => {
-                        let lookup = self.lookup(atom, None, body);
-                        body.steps.push(Step::Exists { lookup, wanted: false });
-                    }
-                }
-            } else if let Some(next) = first.take().or(cheapest) {
-                let (atom, range) = atoms.remove(next);
-                self.loops.extend(range.map(|_| costs[next].max(1.0)));
-                self.join(atom, range, body);
-            } else {
-                return;
-            }
+            let filters = key_columns(atoms[position], &body.bound).len() == atoms[position].terms.len();
+            self.place_ready(&mut others, !filters, body);
+            self.join(atoms[position], body.outermost.then_some(position), body);
         }
+        self.place_ready(&mut others, true, body);
+        order
     }
 
-    /// Zero for an atom that binds nothing.
-    fn fanout(&mut self, atom: &Atom, range: Option<usize>, bound: &Bound) -> f64 {
-        let key = key_columns(atom, bound);
-        if key.len() == atom.terms.len() {
-            return 0.0;
+    fn order(&self, atoms: &[&Atom], others: &[Condition], history: History, body: &Body) -> Order {
+        let source = |position: usize| {
+            let (atom, relation) = (atoms[position], self.tables.get(atoms[position].predicate));
+            Source {
+                atom,
+                relation,
+                has_set: atom.predicate != self.head,
+                rows: if body.outermost { self.ranges[position].clone() } else { 0..relation.end() },
+            }
+        };
+        let sources: Vec<_> = (0..atoms.len()).map(source).collect();
+        let close = |known: &mut Origins| {
+            let mut bound = known.keys().copied().collect();
+            written_order(others, &mut bound);
+            bound.into_iter().for_each(|variable| _ = known.entry(variable).or_default());
+        };
+        order::choose(&sources, body.bound.iter().map(|&variable| (variable, None)).collect(), history, &close)
+    }
+
+    fn place_ready(&mut self, others: &mut Vec<Condition>, folds: bool, body: &mut Body) {
+        let allowed = |condition: &Condition| folds || !matches!(condition, Condition::Fold(_));
+        while let Some(next) = others.iter().position(|condition| allowed(condition) && condition.is_ready(&body.bound))
+        {
+            match others.remove(next) {
+                Condition::Compare(comparison) => body.compare(comparison),
+                Condition::Fold(fold) => self.fold(&fold, body),
+                Condition::Absent(atom) | Condition::Present(atom) => {
+                    let lookup = self.lookup(&atom, None, body);
+                    body.steps.push(Step::Exists { lookup, wanted: false });
+                }
+            }
         }
-        let relation = self.tables.get(atom.predicate);
-        let rows = range.map_or(0..relation.end(), |range| self.ranges[range].clone());
-        let entry = self.fanouts.entry((atom.predicate, key, rows));
-        *entry.or_insert_with_key(|(_, key, rows)| relation.fanout(key, rows.clone()))
     }
 
     fn lookup(&mut self, atom: &Atom, range: Option<usize>, body: &mut Body) -> Lookup {
@@ -142,7 +154,7 @@ impl Planner<'_, '_> {
 
     fn fold(&mut self, fold: &Fold, outer: &mut Body) {
         let mut body = Body { steps: Vec::new(), bound: fold.shared.iter().copied().collect(), outermost: false };
-        self.order(&fold.body, None, &mut body);
+        self.place(&fold.body, History::default(), &mut body);
         let function =
             fold.function.map(|value| Term::Variable(self.hold(value.clone(), fold.label, &mut body)).into());
         let (group, target, label) = (self.fresh(), self.fresh(), fold.label);
@@ -202,6 +214,5 @@ impl Body {
 }
 
 fn key_columns(atom: &Atom, bound: &Bound) -> Vec<usize> {
-    let is_known = |term: Term| term.constant().is_some() || term.variable().is_some_and(|v| bound.contains(&v));
-    (0..atom.terms.len()).filter(|&column| is_known(atom.terms[column])).collect()
+    atom.key_columns(|variable| bound.contains(&variable))
 }

@@ -3,7 +3,7 @@
 use super::batch::{Batch, Level, Pairs, Scratch};
 use super::fold::Totals;
 use super::plan::{Access, Extension, Lookup, Step};
-use super::{Join, Output};
+use super::{Join, Matches, Output};
 use crate::storage::{Relation, Span, gather};
 use crate::{Error, Fault, Label, Variable};
 
@@ -30,7 +30,9 @@ impl<'a> Runner<'a> {
         let plan = self.join.plan;
         self.with_level(|runner, Level { batch, .. }| {
             batch.reset(plan.variables, 1);
-            runner.steps(&plan.steps, batch, &mut |batch| output(&batch.select(&plan.outputs), batch.len))
+            runner.steps(&plan.steps, batch, &mut |batch| {
+                output(Matches { columns: &batch.select(&plan.outputs), len: batch.len, found: batch.len })
+            })
         })
     }
 

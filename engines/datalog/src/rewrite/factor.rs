@@ -8,6 +8,8 @@
 //! led(S, Y)  :- led(S, X), edge(X, Y).      from   path(X, Z) :- edge(X, Y), path(Y, Z).
 //! path(S, Z) :- led(S, X), edge(X, Z).      from   path(X, Z) :- edge(X, Z).
 //! ```
+//!
+//! Transitivity, `path(X, Z) :- path(X, Y), path(Y, Z)`, says that each answer leads on: `led(S, Y) :- path(S, Y)`.
 
 use super::{Pattern, Rewriter, Role, Version, bound_part, variables};
 use crate::clause::{Bound, Clause, Condition, written_order};
@@ -23,7 +25,7 @@ impl Rewriter<'_> {
             && !self.whole.contains(&stratum)
             && self.strata.values().filter(|&&other| other == stratum).count() == 1
             && recursive.peek().is_some()
-            && recursive.all(|(call, rest)| is_tail_call(&call, &rest, pattern))
+            && recursive.all(|(call, rest)| is_transitivity(&call, &rest) || is_tail_call(&call, &rest, pattern))
     }
 
     pub(super) fn factor(&mut self, predicate: Predicate, pattern: &Pattern, version: Version) {
@@ -45,6 +47,14 @@ impl Rewriter<'_> {
             };
             let guard = led_to(&clause.head);
             match take_recursion(clause.clone()).filter(|_| role != Role::Stored) {
+                Some((call, rest)) if is_transitivity(&call, &rest) => {
+                    let answer = Atom { predicate: version.answers, terms: variables(0, 2), ..call };
+                    let terms = if pattern[0] { variables(0, 2) } else { variables(0, 2).into_iter().rev().collect() };
+                    let clause =
+                        Clause { head: Atom { predicate: led, terms, ..call }, body: Vec::new(), variables: 2 };
+                    self.add(predicate, role, clause, Some(answer));
+                    continue;
+                }
                 Some((call, rest)) => clause = Clause { head: led_to(&call), ..rest },
                 None => {
                     clause.head.predicate = version.answers;
@@ -62,6 +72,18 @@ fn take_recursion(mut clause: Clause) -> Option<(Atom, Clause)> {
     let recursive = |condition: &Condition| matches!(condition, Condition::Present(atom) if atom.predicate == clause.head.predicate);
     let Condition::Present(call) = clause.body.remove(clause.body.iter().position(recursive)?) else { return None };
     Some((call, clause))
+}
+
+fn is_transitivity(call: &Atom, rest: &Clause) -> bool {
+    let [Condition::Present(other)] = &rest.body[..] else { return false };
+    let chains = |first: &Atom, second: &Atom| match (&rest.head.terms[..], &first.terms[..], &second.terms[..]) {
+        (&[x, z], &[from, y], &[via, to]) => {
+            [from, via, to] == [x, y, z]
+                && [x, y, z].iter().filter_map(|term| term.variable()).collect::<Bound>().len() == 3
+        }
+        _ => false,
+    };
+    other.predicate == call.predicate && (chains(call, other) || chains(other, call))
 }
 
 fn is_tail_call(call: &Atom, rest: &Clause, pattern: &Pattern) -> bool {

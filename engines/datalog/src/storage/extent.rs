@@ -17,7 +17,7 @@ impl Extent {
     }
 
     pub fn bits(self) -> u32 {
-        self.mask.count_ones()
+        self.mask.trailing_ones()
     }
 
     pub fn with_bits(self, bits: u32) -> Self {

@@ -121,25 +121,19 @@ impl Index {
         for number in numbers.clone() {
             self.groups[number as usize].target += 1;
         }
-        let mut free = self.rows.len() as u32;
-        let mut moves = Vec::new();
-        let mut make_room = |group: &mut Group| {
+
+        for number in numbers.clone() {
+            let group = &mut self.groups[number as usize];
             if group.target > group.capacity {
-                if group.len > 0 {
-                    moves.push((group.start as usize..(group.start + group.len) as usize, free as usize));
+                let (start, capacity) = (self.rows.len(), group.room());
+                if start + capacity as usize > self.rows.capacity() {
+                    self.repack();
+                    break;
                 }
-                (group.start, group.capacity) = (free, group.target.max(2 * group.len));
-                free += group.capacity;
+                self.rows.extend_from_within(group.span().range());
+                self.rows.resize(start + capacity as usize, 0);
+                (group.start, group.capacity) = (start as u32, capacity);
             }
-        };
-        if numbers.len() >= self.groups.len() / 4 {
-            self.groups.iter_mut().for_each(make_room);
-        } else {
-            numbers.clone().for_each(|number| make_room(&mut self.groups[number as usize]));
-        }
-        self.rows.resize(free as usize, 0);
-        for (from, to) in moves {
-            self.rows.copy_within(from, to);
         }
         for (row, number) in (first as u32..).zip(numbers) {
             let group = &mut self.groups[number as usize];
@@ -148,11 +142,31 @@ impl Index {
         }
     }
 
+    /// Moves every group to a new array, with room for its target and without the places that groups have left.
+    fn repack(&mut self) {
+        let total: usize = self.groups.iter().map(|group| group.room() as usize).sum();
+        let spare = if self.rows.is_empty() { 0 } else { total / 2 + self.groups.len() / 4 };
+        let mut rows = Vec::with_capacity((total + spare).min(u32::MAX as usize));
+        rows.resize(total, 0);
+        let mut free = 0;
+        for group in &mut self.groups {
+            if group.len > 0 {
+                rows[free as usize..][..group.len as usize].copy_from_slice(&self.rows[group.span().range()]);
+            }
+            (group.start, group.capacity) = (free, group.room());
+            free += group.capacity;
+        }
+        self.rows = rows;
+    }
+
+    /// How many of the relation's rows are indexed.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
     /// Finds, for each of `len` keys, its rows within `range`. `columns` are the relation's.
     pub fn find(&self, columns: &[Vec<Value>], keys: &Columns, len: usize, range: Range<usize>, spans: &mut Vec<Span>) {
-        let span = |group: u32| {
-            self.groups.get(group as usize).map_or(Span::default(), |g| Span { start: g.start, len: g.len })
-        };
+        let span = |group: u32| self.groups.get(group as usize).map_or(Span::default(), Group::span);
         spans.clear();
         match &self.directory {
             None if self.end == 0 => spans.resize(len, Span::default()),
@@ -184,6 +198,17 @@ impl Index {
 
     fn key_columns<'a>(&self, columns: &'a [Vec<Value>]) -> ColumnList<'a> {
         self.key.iter().map(|&column| &columns[column][..]).collect()
+    }
+}
+
+impl Group {
+    fn span(&self) -> Span {
+        Span { start: self.start, len: self.len }
+    }
+
+    /// The capacity that the group needs.
+    fn room(&self) -> u32 {
+        if self.target > self.capacity { self.target.max(2 * self.len) } else { self.capacity }
     }
 }
 

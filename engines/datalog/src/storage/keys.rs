@@ -1,15 +1,24 @@
 //! Sets of packed rows, probed a batch at a time.
 
+use super::selection::{mask, take_lowest};
+use super::slot::{Slot, WINDOW};
+
 /// No row packs to this.
 pub const NO_KEY: u64 = u64::MAX;
 
-/// How many probes ahead memory is asked for.
-const LOOKAHEAD: usize = 24;
+/// The most keys in one call.
+pub const CHUNK: usize = 64;
 
-/// `each` is told, for every key in turn, whether the set held it.
+/// Both `missing` and `insert` give a bit for each key that the set lacked.
+/// `next` are the keys from a little way ahead, for which memory can be fetched.
 pub trait Keys {
-    fn probe(&self, keys: &[u64], each: impl FnMut(bool));
-    fn insert(&mut self, keys: &[u64], each: impl FnMut(bool));
+    fn missing(&self, keys: &[u64], next: &[u64]) -> u64;
+
+    fn insert(&mut self, keys: &[u64], next: &[u64]) -> u64;
+    /// Adds keys from a smaller set of the same kind.
+    fn adopt(&mut self, keys: &[u64]) {
+        self.insert(keys, &[]);
+    }
     fn remove(&mut self, key: u64);
     fn for_each(&self, each: impl FnMut(u64));
     fn bytes(&self) -> usize;
@@ -25,20 +34,18 @@ impl Bitmap {
 }
 
 impl Keys for Bitmap {
-    fn probe(&self, keys: &[u64], mut each: impl FnMut(bool)) {
-        for key in keys {
-            each(self.0.get((key / 64) as usize).is_some_and(|word| word >> (key % 64) & 1 == 1));
-        }
+    fn missing(&self, keys: &[u64], _: &[u64]) -> u64 {
+        mask(keys.iter().map(|key| self.0.get((key / 64) as usize).is_none_or(|word| word >> (key % 64) & 1 == 0)))
     }
 
-    fn insert(&mut self, keys: &[u64], mut each: impl FnMut(bool)) {
+    fn insert(&mut self, keys: &[u64], _: &[u64]) -> u64 {
         let words = &mut self.0[..];
-        for key in keys {
+        mask(keys.iter().map(|key| {
             let word = &mut words[(key / 64) as usize];
             let before = *word;
             *word |= 1 << (key % 64);
-            each(before == *word);
-        }
+            before != *word
+        }))
     }
 
     fn remove(&mut self, key: u64) {
@@ -48,8 +55,7 @@ impl Keys for Bitmap {
     fn for_each(&self, mut each: impl FnMut(u64)) {
         for (first, &(mut word)) in (0..).step_by(64).zip(&self.0) {
             while word != 0 {
-                each(first + u64::from(word.trailing_zeros()));
-                word &= word - 1;
+                each(first + take_lowest(&mut word) as u64);
             }
         }
     }
@@ -59,86 +65,121 @@ impl Keys for Bitmap {
     }
 }
 
-/// A key with its bits inverted, so that zeroed memory is an empty table. The key's top bit is clear.
-pub trait Slot: Copy + Default + Eq {
-    fn of(key: u64) -> Self;
-    fn key(self) -> u64;
-}
-
-impl Slot for u32 {
-    fn of(key: u64) -> Self {
-        !(key as u32)
-    }
-
-    fn key(self) -> u64 {
-        u64::from(!self)
-    }
-}
-
-impl Slot for u64 {
-    fn of(key: u64) -> Self {
-        !key
-    }
-
-    fn key(self) -> u64 {
-        !self
-    }
-}
-
 /// Linear probing. The owner keeps some slots free.
 ///
-/// A key's home is the top bits of its hash, so moving keys to a larger table reads and writes memory in order.
+/// Homes are in the order of the keys' hashes, so moving keys to a larger table reads and writes memory in order.
 pub struct Table<S> {
     slots: Vec<S>,
-    shift: u32,
+    /// Whether many of the latest keys were new, so that a first glance would settle few.
+    growing: bool,
 }
 
 impl<S: Slot> Table<S> {
-    /// `slots` is a power of two, from 2 up.
     pub fn new(slots: usize) -> Self {
-        Table { slots: vec![S::default(); slots], shift: 64 - slots.ilog2() }
+        Table { slots: vec![S::default(); slots], growing: true }
     }
 
     #[inline]
     fn home(&self, key: u64) -> usize {
         const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
         let spread = key.wrapping_mul(GOLDEN);
-        ((spread ^ spread >> 32).wrapping_mul(GOLDEN) >> self.shift) as usize
+        let hash = (spread ^ spread >> 32).wrapping_mul(GOLDEN) >> 32;
+        ((hash * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn after(&self, place: usize) -> usize {
+        if place + 1 == self.slots.len() { 0 } else { place + 1 }
     }
 
     /// The key's slot, or the free one where it belongs.
-    #[inline]
+    #[inline(always)]
     fn find(&self, key: u64) -> usize {
         let mut place = self.home(key);
-        while self.slots[place] != S::of(key) && self.slots[place] != S::default() {
-            place = (place + 1) & (self.slots.len() - 1);
+        while let Some(window) = self.slots[place..].first_chunk() {
+            let offset = S::of(key).search(window);
+            place += offset;
+            if offset < WINDOW {
+                return place;
+            }
         }
-        place
+        self.find_near_end(key, place)
     }
 
+    #[cold]
+    fn find_near_end(&self, key: u64, start: usize) -> usize {
+        let stops = |&place: &usize| self.slots[place] == S::of(key) || self.slots[place] == S::default();
+        (start..self.slots.len()).chain(0..start).find(stops).expect("some slot is free")
+    }
+
+    /// Adds a key that the table lacks.
     #[inline]
-    fn prefetch(&self, keys: &[u64]) {
-        for &key in keys {
-            prefetch(self.slots.as_ptr().wrapping_add(self.home(key)));
+    fn settle(&mut self, key: u64) {
+        let mut place = self.home(key);
+        while self.slots[place] != S::default() {
+            place = self.after(place);
         }
+        self.slots[place] = S::of(key);
+    }
+
+    /// Starts to fetch the slots that [`Self::find`] will read.
+    #[inline(always)]
+    fn approach(&self, key: u64) {
+        let home = self.slots.as_ptr().wrapping_add(self.home(key));
+        prefetch(home);
+        prefetch(home.wrapping_add(WINDOW - 1));
+    }
+
+    /// A bit for each key that is not at or just after its home. With no branch, the cache misses overlap.
+    #[inline(always)]
+    fn doubtful(&self, keys: &[u64]) -> u64 {
+        let is_near = |key| self.slots[self.home(key)..].first_chunk().is_some_and(|near| S::of(key).is_among(near));
+        mask(keys.iter().map(|&key| !is_near(key)))
     }
 }
 
+/// The bits for which `keep` holds.
+#[inline(always)]
+fn filter_bits(mut bits: u64, mut keep: impl FnMut(usize) -> bool) -> u64 {
+    let mut kept = 0;
+    while bits != 0 {
+        let bit = take_lowest(&mut bits);
+        kept |= u64::from(keep(bit)) << bit;
+    }
+    kept
+}
+
 impl<S: Slot> Keys for Table<S> {
-    fn probe(&self, keys: &[u64], mut each: impl FnMut(bool)) {
-        self.prefetch(&keys[..keys.len().min(LOOKAHEAD)]);
-        for (position, &key) in keys.iter().enumerate() {
-            self.prefetch(keys.get(position + LOOKAHEAD..=position + LOOKAHEAD).unwrap_or_default());
-            each(self.slots[self.find(key)] != S::default());
-        }
+    fn missing(&self, keys: &[u64], next: &[u64]) -> u64 {
+        let mut next = next.iter();
+        mask(keys.iter().map(|&key| {
+            if let Some(&later) = next.next() {
+                self.approach(later);
+            }
+            self.slots[self.find(key)] == S::default()
+        }))
     }
 
-    fn insert(&mut self, keys: &[u64], mut each: impl FnMut(bool)) {
-        self.prefetch(&keys[..keys.len().min(LOOKAHEAD)]);
-        for (position, &key) in keys.iter().enumerate() {
-            self.prefetch(keys.get(position + LOOKAHEAD..=position + LOOKAHEAD).unwrap_or_default());
-            let place = self.find(key);
-            each(std::mem::replace(&mut self.slots[place], S::of(key)) != S::default());
+    fn insert(&mut self, keys: &[u64], next: &[u64]) -> u64 {
+        let mut next = next.iter();
+        let candidates = if self.growing { u64::MAX >> (CHUNK - keys.len()) } else { self.doubtful(keys) };
+        let new = filter_bits(candidates, |bit| {
+            if self.growing
+                && let Some(&later) = next.next()
+            {
+                self.approach(later);
+            }
+            let place = self.find(keys[bit]);
+            std::mem::replace(&mut self.slots[place], S::of(keys[bit])) == S::default()
+        });
+        self.growing = new.count_ones() as usize * 4 > keys.len();
+        new
+    }
+
+    /// Keys in the order of their hashes land side by side, where a window would wait for the last write.
+    fn adopt(&mut self, keys: &[u64]) {
+        for &key in keys {
+            self.settle(key);
         }
     }
 
@@ -147,26 +188,21 @@ impl<S: Slot> Keys for Table<S> {
         self.slots[place] = S::default();
         // The rest of the run may have been placed past the gap.
         loop {
-            place = (place + 1) & (self.slots.len() - 1);
+            place = self.after(place);
             let slot = std::mem::take(&mut self.slots[place]);
             if slot == S::default() {
                 return;
             }
-            let new_place = self.find(slot.key());
-            self.slots[new_place] = slot;
+            self.settle(slot.key());
         }
     }
 
     fn for_each(&self, mut each: impl FnMut(u64)) {
-        // Half the slots are free, at random, so they are squeezed out without a branch.
-        let mut held = [0; 64];
-        for slots in self.slots.chunks(held.len()) {
-            let mut count = 0;
-            for &slot in slots {
-                held[count] = slot.key();
-                count += usize::from(slot != S::default());
+        for slots in self.slots.chunks(CHUNK) {
+            let mut held = mask(slots.iter().map(|&slot| slot != S::default()));
+            while held != 0 {
+                each(slots[take_lowest(&mut held)].key());
             }
-            held[..count].iter().copied().for_each(&mut each);
         }
     }
 

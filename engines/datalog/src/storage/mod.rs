@@ -7,6 +7,7 @@ mod index;
 mod keys;
 mod selection;
 mod set;
+mod slot;
 mod wide;
 
 use std::ops::Range;
@@ -107,9 +108,10 @@ impl Relation {
     /// Moves in `len` rows that are already in the set.
     pub fn append(&mut self, columns: &mut [Vec<Value>], len: usize) {
         for (target, column) in self.columns.iter_mut().zip(columns) {
-            if target.capacity() == 0 {
+            if target.capacity() == 0 && column.len() * 2 >= column.capacity() {
                 std::mem::swap(target, column);
             }
+
             target.append(column);
         }
         self.end += len;
@@ -155,6 +157,11 @@ impl Relation {
         })
     }
 
+    /// How many rows an index on these columns has yet to take in.
+    pub fn unindexed(&self, key: &[usize]) -> usize {
+        self.end - self.indexes.iter().find(|index| index.key == key).map_or(0, Index::end)
+    }
+
     pub fn catch_up(&mut self, index: usize) {
         self.indexes[index].catch_up(&self.columns, self.end);
     }
@@ -179,19 +186,17 @@ impl Relation {
         self.rows_with(&key, values).last().copied().filter(|&row| self.is_live(row))
     }
 
-    /// About how many rows of `range` share the key of a typical row, judged by the repeats in a sample.
-    pub fn fanout(&self, key: &[usize], range: Range<usize>) -> f64 {
-        let size = range.len().min(1024);
-        if size < 2 || key.is_empty() {
-            return range.len() as f64;
-        }
-        let key: ColumnList = key.iter().map(|&column| &self.columns[column][range.clone()]).collect();
-        let stride = range.len() / size;
-        let sampled_row = |draw: usize| draw * stride + spread(draw as u64) as usize % stride;
-        let mut sample: Vec<u64> = (0..size).map(|draw| fingerprint(&key, sampled_row(draw))).collect();
-        sample.sort_unstable();
-        let repeats: usize = sample.chunk_by(|a, b| a == b).map(|run| run.len() * (run.len() - 1)).sum();
-        1.0 + (range.len() - 1) as f64 * repeats as f64 / (size * (size - 1)) as f64
+    /// Up to `size` values, spread over `rows`. Each seed draws differently.
+    pub fn sample(&self, column: usize, rows: Range<usize>, size: usize, seed: u64) -> impl Iterator<Item = Value> {
+        let values = &self.columns[column][rows];
+        let stretches = values.chunks(values.len().div_ceil(size).max(1)).zip(seed << 32..);
+        stretches.map(|(stretch, draw)| stretch[spread(draw) as u32 as usize % stretch.len()])
+    }
+
+    /// Makes room for this many more rows.
+    pub fn reserve(&mut self, more: usize) {
+        self.columns.iter_mut().for_each(|column| column.reserve(more));
+        self.set.expect(more);
     }
 }
 

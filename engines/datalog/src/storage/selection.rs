@@ -1,33 +1,29 @@
 //! The positions in a batch that pass a test.
+//!
+//! Verdicts are gathered as bits. A branch on each would be mispredicted, and a store to a place that depends on each
+//! would hold up the next test's loads.
 
 use crate::Value;
 
 #[derive(Default)]
-pub struct Selection {
-    /// Only grows, so that it is not cleared for each batch.
-    positions: Vec<u32>,
-    len: usize,
-}
-
-/// A selection being made, one position after another.
-pub struct Choice<'a> {
-    positions: &'a mut [u32],
-    position: u32,
-    chosen: usize,
-    len: &'a mut usize,
-}
+pub struct Selection(Vec<u32>);
 
 impl Selection {
-    pub fn choose(&mut self, among: usize) -> Choice<'_> {
-        if self.positions.len() < among {
-            self.positions.resize(among, 0);
-        }
-        Choice { positions: &mut self.positions, position: 0, chosen: 0, len: &mut self.len }
+    pub fn clear(&mut self) {
+        self.0.clear();
     }
 
-    pub fn set(&mut self, verdicts: impl ExactSizeIterator<Item = bool>) {
-        let mut choice = self.choose(verdicts.len());
-        verdicts.for_each(|passes| choice.next(passes));
+    pub fn set(&mut self, mut verdicts: impl ExactSizeIterator<Item = bool>) {
+        self.clear();
+        for first in (0..verdicts.len()).step_by(64) {
+            self.add(first, mask(verdicts.by_ref().take(64)));
+        }
+    }
+
+    /// Selects `first + n` for each bit `n`.
+    #[inline]
+    pub fn add(&mut self, first: usize, mut bits: u64) {
+        self.0.extend((0..bits.count_ones()).map(|_| (first + take_lowest(&mut bits)) as u32));
     }
 
     /// Keeps only the selected items.
@@ -42,24 +38,21 @@ impl std::ops::Deref for Selection {
     type Target = [u32];
 
     fn deref(&self) -> &[u32] {
-        &self.positions[..self.len]
+        &self.0
     }
 }
 
-impl Choice<'_> {
-    /// Does not branch, since verdicts are unpredictable.
-    #[inline]
-    pub fn next(&mut self, passes: bool) {
-        self.positions[self.chosen] = self.position;
-        self.chosen += usize::from(passes);
-        self.position += 1;
-    }
+/// A bit for each of up to 64 verdicts.
+#[inline(always)]
+pub fn mask(verdicts: impl Iterator<Item = bool>) -> u64 {
+    verdicts.enumerate().fold(0, |bits, (bit, passes)| bits | u64::from(passes) << bit)
 }
 
-impl Drop for Choice<'_> {
-    fn drop(&mut self) {
-        *self.len = self.chosen;
-    }
+#[inline(always)]
+pub fn take_lowest(bits: &mut u64) -> usize {
+    let lowest = bits.trailing_zeros();
+    *bits &= *bits - 1;
+    lowest as usize
 }
 
 /// Appends the values of `column` at `positions`.

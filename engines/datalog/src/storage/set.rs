@@ -9,10 +9,8 @@
 //! When the rows fill enough of that space the set is a bitmap, and otherwise a hash table of 32-bit or 64-bit keys.
 //! Rows that need more than 63 bits are kept whole. The set picks its layout again whenever it outgrows it.
 
-use std::ops::Range;
-
 use super::extent::Extent;
-use super::keys::{Bitmap, Keys, NO_KEY, Table};
+use super::keys::{Bitmap, CHUNK, Keys, NO_KEY, Table};
 use super::wide::WideRows;
 use super::{Columns, Selection};
 use crate::Value;
@@ -21,7 +19,10 @@ use crate::Value;
 const BITS_PER_ROW: u64 = 256;
 
 /// Rows are packed this many at a time, on the stack.
-const CHUNK: usize = 512;
+const BLOCK: usize = 512;
+
+/// How many keys ahead memory is asked for.
+const LOOKAHEAD: usize = 24;
 
 #[derive(Default)]
 pub struct Set {
@@ -80,11 +81,12 @@ impl Set {
         if self.len == 0 {
             return selection.set((0..len).map(|_| !wanted));
         }
-        let mut choice = selection.choose(len);
+        selection.clear();
+        let flip = |chunk: &[u64]| if wanted { u64::MAX >> (CHUNK - chunk.len()) } else { 0 };
         with_layout!(
             &self.layout,
-            keys => packed(&self.packing, columns, len, true, |chunk| keys.probe(chunk, |held| choice.next(held == wanted))),
-            rows => (0..len).for_each(|row| choice.next(rows.contains(columns, row) == wanted))
+            keys => packed(&self.packing, columns, len, true, |first, chunk, ahead| selection.add(first, keys.missing(chunk, ahead) ^ flip(chunk))),
+            rows => selection.set((0..len).map(|row| rows.contains(columns, row) == wanted))
         );
     }
 
@@ -93,13 +95,12 @@ impl Set {
         if len > 0 {
             self.make_room(columns, len);
         }
-        let mut choice = selection.choose(len);
+        selection.clear();
         with_layout!(
             &mut self.layout,
-            keys => packed(&self.packing, columns, len, false, |chunk| keys.insert(chunk, |held| choice.next(!held))),
-            rows => (0..len).for_each(|row| choice.next(rows.insert(columns, row)))
+            keys => packed(&self.packing, columns, len, false, |first, chunk, ahead| selection.add(first, keys.insert(chunk, ahead))),
+            rows => selection.set((0..len).map(|row| rows.insert(columns, row)))
         );
-        drop(choice);
         self.len += selection.len();
     }
 
@@ -107,7 +108,7 @@ impl Set {
     pub fn remove(&mut self, columns: &Columns) {
         with_layout!(
             &mut self.layout,
-            keys => packed(&self.packing, columns, 1, false, |chunk| keys.remove(chunk[0])),
+            keys => packed(&self.packing, columns, 1, false, |_, chunk, _| keys.remove(chunk[0])),
             rows => rows.remove(columns, 0)
         );
         self.len -= 1;
@@ -130,8 +131,9 @@ impl Set {
     fn lay_out(&mut self, rows: usize) {
         let bits: u32 = self.used.iter().map(|extent| extent.bits()).sum();
         // Growing is dear, so a table that is still small grows fourfold.
-        let slots = (rows * if rows < 1 << 16 { 32 } else { 8 } / 5 + 1).next_power_of_two();
-        let capacity = slots / 8 * 5;
+        let grown = (rows * if rows < 1 << 16 { 4 } else { 1 }).next_power_of_two();
+        let capacity = if self.expected == rows { rows.max(2 * self.len).max(4) } else { grown };
+        let slots = capacity + capacity / 2;
         // Spare bits are shared out, so that columns can widen for free.
         let padded = |key_bits: u32| {
             let spare = (key_bits - bits) / self.used.len().max(1) as u32;
@@ -167,43 +169,46 @@ impl Set {
             return;
         }
         if old_packing == self.packing {
-            return with_layout!(&mut self.layout, keys => keys.insert(old, |_| {}), _ => {});
+            return with_layout!(&mut self.layout, keys => keys.adopt(old), _ => {});
         }
         let columns = unpack(old, old_packing);
         let columns: Vec<&[Value]> = columns.iter().map(Vec::as_slice).collect();
         with_layout!(
             &mut self.layout,
-            keys => packed(&self.packing, &columns, old.len(), false, |chunk| keys.insert(chunk, |_| {})),
+            keys => packed(&self.packing, &columns, old.len(), false, |_, chunk, ahead| _ = keys.insert(chunk, ahead)),
             rows => (0..old.len()).for_each(|row| _ = rows.insert(&columns, row))
         );
     }
 }
 
-/// Hands the rows to `each` as chunks of keys. If `checked`, a row may lie outside the packing, and gives [`NO_KEY`].
+/// Hands the rows to `each` as chunks of keys, with the position of the first and the keys a little way ahead.
+/// If `checked`, a row may lie outside the packing, and gives [`NO_KEY`].
 #[inline]
-fn packed(packing: &[Extent], columns: &Columns, len: usize, checked: bool, mut each: impl FnMut(&[u64])) {
-    let mut pack_into = |keys: &mut [u64], rows: Range<usize>| {
+fn packed(
+    packing: &[Extent],
+    columns: &Columns,
+    len: usize,
+    checked: bool,
+    mut each: impl FnMut(usize, &[u64], &[u64]),
+) {
+    let mut block = [0; BLOCK];
+    for start in (0..len).step_by(BLOCK) {
+        let keys = &mut block[..BLOCK.min(len - start)];
         keys.fill(0);
         for (extent, column) in packing.iter().zip(columns) {
             let bits = extent.bits();
-            for (key, &value) in keys.iter_mut().zip(&column[rows.clone()]) {
+            for (key, &value) in keys.iter_mut().zip(&column[start..]) {
                 *key = *key << bits | u64::from(extent.offset(value));
             }
         }
         for (extent, column) in packing.iter().zip(columns).filter(|_| checked) {
-            for (key, &value) in keys.iter_mut().zip(&column[rows.clone()]) {
+            for (key, &value) in keys.iter_mut().zip(&column[start..]) {
                 *key |= if extent.offset(value) > extent.mask { NO_KEY } else { 0 };
             }
         }
-        each(keys);
-    };
-    if len == 1 {
-        return pack_into(&mut [0], 0..1);
-    }
-    let mut keys = [0; CHUNK];
-    for start in (0..len).step_by(CHUNK) {
-        let rows = start..len.min(start + CHUNK);
-        pack_into(&mut keys[..rows.len()], rows);
+        for (first, chunk) in (0..).step_by(CHUNK).zip(keys.chunks(CHUNK)) {
+            each(start + first, chunk, keys.get(first + LOOKAHEAD..).unwrap_or_default());
+        }
     }
 }
 

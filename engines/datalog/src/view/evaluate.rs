@@ -3,18 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
+use std::sync::RwLock;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::View;
+use super::harvest::Harvest;
 use crate::budget::Meter;
 use crate::clause::Condition;
 use crate::constant::Constants;
-use crate::join::{Join, Parallelism, Plan, Scratch, Tables};
+use crate::join::{History, Join, Parallelism, Plan, Scratch, Stage, Tables};
 use crate::rewrite::{RewrittenRule, Role};
-use crate::storage::{Relation, Selection, gather};
-use crate::{Error, MAX_ROWS, Predicate, Value, Variable};
+use crate::storage::{Relation, Selection};
+use crate::{Error, Predicate, Value, Variable};
 
 /// What a view borrows from its database for one call.
 pub(crate) struct Context<'a, 'b> {
@@ -23,13 +25,15 @@ pub(crate) struct Context<'a, 'b> {
     pub buffers: &'a mut Buffers,
     pub parallelism: Parallelism,
     pub meter: &'a Meter<'b>,
+    /// How many more matches may be found before evaluation gives up, with [`Error::Budget`].
+    pub fuel: usize,
 }
 
 #[derive(Default)]
 pub(crate) struct Buffers {
     pub selection: Selection,
     join: Scratch,
-    /// New rows, held back until the join that reads their relation is over.
+    /// For [`Harvest::columns`].
     found: Vec<Vec<Value>>,
 }
 
@@ -49,7 +53,9 @@ pub(crate) struct Task {
     pub reads: Vec<Predicate>,
     /// Every match among the rows below these has been found.
     seen: Vec<usize>,
-    /// By the first atom and the rough size of each range.
+    /// See [`History::regret`].
+    regret: f64,
+    /// By the first atom, and the rough size of each range and of the regret.
     plans: HashMap<(Option<usize>, SmallVec<[u8; 16]>), Plan>,
 }
 
@@ -60,7 +66,7 @@ impl Task {
         let mut witnessed: Vec<_> = conditions.flat_map(Condition::variables).collect();
         witnessed.sort();
         witnessed.dedup();
-        Task { rule, witnessed, seen: vec![0; reads.len()], reads, plans: HashMap::new() }
+        Task { rule, witnessed, seen: vec![0; reads.len()], reads, regret: 0.0, plans: HashMap::new() }
     }
 
     pub fn rewind(&mut self) {
@@ -142,49 +148,53 @@ impl View {
         first: Option<usize>,
         context: &mut Context,
     ) -> Result<usize, Error> {
-        let Task { rule, witnessed, plans, .. } = &mut self.tasks[number];
-        let Context { stored, constants, buffers, parallelism, meter } = context;
+        let Task { rule, witnessed, regret, plans, .. } = &mut self.tasks[number];
+        let Context { stored, constants, buffers, parallelism, meter, fuel } = context;
         let Buffers { selection, join: scratch, found } = buffers;
         let (head, arity) = (&rule.clause.head, rule.clause.head.terms.len());
         let target = head.predicate.derived().expect("a rewritten head is derived");
 
         let mut tables = Tables { stored, derived: &mut self.relations };
-        let sizes = ranges.iter().map(|range| range.len().ilog2() as u8 / 3).collect();
+        let sizes = ranges.iter().map(|range| range.len().ilog2() as u8 / 3);
+        let sizes = sizes.chain([(*regret as usize).max(1).ilog2() as u8]).collect();
         let plan = plans.entry((first, sizes)).or_insert_with(|| {
             // A calculation that fails for demand fails again in the rule itself, which knows if it matters.
-            Plan::new(&rule.clause, witnessed, rule.role == Role::Demand, ranges, first, &mut tables)
+            Plan::new(
+                &rule.clause,
+                witnessed,
+                rule.role == Role::Demand,
+                ranges,
+                History { first, regret: *regret },
+                &mut tables,
+            )
         });
+        *regret += plan.regret;
         plan.indexes.iter().for_each(|&(relation, index)| tables.get_mut(relation).catch_up(index));
 
-        let mut set = std::mem::take(&mut tables.derived[target].set);
-        let (before, mut matches) = (set.len(), 0);
+        let set = &RwLock::new(std::mem::take(&mut tables.derived[target].set));
         found.resize(arity.max(found.len()), Vec::new());
-        let outcome =
-            Join { plan, tables: &tables, constants, ranges }.run(*parallelism, scratch, meter, &mut |columns, len| {
-                let (heads, bindings) = columns.split_at(arity);
-                if set.len() + len > MAX_ROWS {
-                    return Err(Error::TooManyRows { predicate: self.derived[target].owner });
-                }
-                set.insert(heads, len, selection);
-                found.iter_mut().zip(heads).for_each(|(found, column)| gather(found, column, selection));
-                if let Some(Witnesses { rows, values }) = self.witnesses.get_mut(target) {
-                    for &row in selection.iter() {
-                        rows.push((number, values.len()));
-                        values.extend(bindings.iter().map(|column| column[row as usize]));
-                    }
-                }
-                matches += len;
-                meter.store(selection.len(), columns.len());
-                if rule.unbounded { meter.compute(selection.len(), head.label) } else { Ok(()) }
-            });
-        outcome.inspect_err(|_| found.clear())?;
-
-        let new = set.len() - before;
-        self.relations[target].set = set;
-        if new > 0 {
-            self.relations[target].append(found, new);
+        found.iter_mut().for_each(Vec::clear);
+        let witnesses = self.witnesses.get_mut(target).map(|witnesses| (witnesses, number));
+        let mut harvest = Harvest { set, columns: &mut found[..arity], selection, witnesses, new: 0 };
+        let (fuel_before, mut work_per_row) = (*fuel, 0.0);
+        for Stage { ranges, rows, rows_after } in plan.stages(ranges) {
+            let (steps_before, new_before) = (meter.steps(), harvest.new);
+            let join = Join { plan, tables: &tables, constants, ranges: &ranges, work_per_row };
+            join.run(set, *parallelism, scratch, meter, &mut |matches| {
+                *fuel = fuel.checked_sub(matches.found).ok_or(Error::Budget { limit: 0, at: head.label })?;
+                let new = harvest.take(&matches).ok_or(Error::TooManyRows { predicate: self.derived[target].owner })?;
+                meter.store(new, matches.columns.len());
+                if rule.unbounded { meter.compute(new, head.label) } else { Ok(()) }
+            })?;
+            work_per_row = (meter.steps() - steps_before) as f64 / rows as f64;
+            if rows_after < 5 * rows {
+                harvest.forecast(((harvest.new - new_before) as f64 / rows as f64 * rows_after as f64) as usize);
+            }
+        }
+        if harvest.new > 0 {
             self.agenda.wake_readers(head.predicate);
         }
-        Ok(matches)
+        harvest.finish(&mut self.relations[target]);
+        Ok(fuel_before - *fuel)
     }
 }

@@ -4,11 +4,14 @@
 //! aggregate, empties the relations that depend on it, and demand refills just what the next goal needs.
 
 mod evaluate;
+mod harvest;
+mod widening;
 
 use hashbrown::HashMap;
 
 use self::evaluate::{Agenda, Task};
 pub(crate) use self::evaluate::{Buffers, Context, Witnesses};
+use self::widening::Run;
 use crate::program::Program;
 use crate::rewrite::{Derived, Pattern, Version, rewrite};
 use crate::storage::Relation;
@@ -35,6 +38,7 @@ pub(crate) struct View {
     pub derived: Vec<Derived>,
     /// For each relation, if the style is [`Style::Witnessed`].
     pub witnesses: Vec<Witnesses>,
+    pub run: Run,
     goal: Version,
     factored: bool,
     inputs: Vec<Input>,
@@ -85,6 +89,7 @@ impl View {
             factored: rewritten.factored,
             inputs: predicates.into_iter().map(input).collect(),
             dependents,
+            run: Run::default(),
             upkeep: 0,
             invested: 0,
             meagre_goals: 0,
@@ -103,10 +108,6 @@ impl View {
     pub fn answers_mut(&mut self) -> &mut Relation {
         let answers = self.answers();
         &mut self.relations[answers]
-    }
-
-    pub fn is_fresh(&self) -> bool {
-        self.invested == 0
     }
 
     /// Whether goals would do better to share their work.
@@ -132,6 +133,9 @@ impl View {
             self.agenda.wake_readers(demand);
             let work = self.evaluate(context)?;
             self.invested += 1 + work;
+            if work > TRIVIAL {
+                self.run.record(arguments, work);
+            }
             self.meagre_goals +=
                 usize::from(work > TRIVIAL && self.relations[self.answers()].len() - before <= FEW_ANSWERS);
         }

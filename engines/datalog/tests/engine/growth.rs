@@ -9,6 +9,8 @@ use crate::notation::{Notation, database};
 const LEFT: &str = "p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), e(Y, Z).";
 const RIGHT: &str = "p(X, Y) :- e(X, Y). p(X, Z) :- e(X, Y), p(Y, Z).";
 
+const DOUBLE: &str = "p(X, Y) :- e(X, Y). p(X, Z) :- p(X, Y), p(Y, Z).";
+
 /// Counts the answers, unless that takes more than a quarter of a million steps.
 fn count_cheaply(database: &mut Database, goal: &str) -> Result<usize, Error> {
     let mut poll =
@@ -38,10 +40,38 @@ fn a_new_fact_extends_what_is_known() {
     let mut chain = chain(LEFT, 800);
     let goal = chain.atom("p(X, Y)");
     assert_eq!(chain.count(&goal, Budget::default()), Ok(800 * 801 / 2));
-    chain.state("e(800, 801).").unwrap();
-    assert_eq!(count_cheaply(&mut chain, "p(X, Y)"), Ok(801 * 802 / 2));
+    // The first few may scan what is known, until an index has proved its worth.
+    for n in 800..820 {
+        chain.state(&format!("e({n}, {}).", n + 1)).unwrap();
+        assert_eq!(chain.count(&goal, Budget::default()), Ok((n + 1) * (n + 2) / 2));
+    }
+    chain.state("e(820, 821).").unwrap();
+    assert_eq!(count_cheaply(&mut chain, "p(X, Y)"), Ok(821 * 822 / 2));
     chain.forget_derived();
     assert_eq!(count_cheaply(&mut chain, "p(X, Y)"), Err(Error::Interrupted));
+}
+
+#[test]
+fn transitivity_is_not_derived_for_a_goal_with_one_end_bound() {
+    let mut chain = chain(DOUBLE, 3000);
+    assert_eq!(count_cheaply(&mut chain, "p(1000, Y)"), Ok(2000));
+    assert_eq!(count_cheaply(&mut chain, "p(X, 1000)"), Ok(1000));
+}
+
+#[test]
+fn a_run_of_goals_with_one_end_in_common_shares_its_work() {
+    for (rules, edge, goal) in
+        [(RIGHT, "e(M, N).", "p(0, N)"), (DOUBLE, "e(M, N).", "p(0, N)"), (LEFT, "e(N, M).", "p(N, 0)")]
+    {
+        let mut chain = database(rules);
+        for n in 0..1000 {
+            let fill = |text: &str| text.replace('M', &n.to_string()).replace('N', &(n + 1).to_string());
+            chain.state(&fill(edge)).unwrap();
+            assert_eq!(count_cheaply(&mut chain, &fill(goal)), Ok(1));
+        }
+        assert_eq!(count_cheaply(&mut chain, &goal.replace('N', "1001")), Ok(0));
+        assert!(chain.bytes() < 500_000, "{}", chain.bytes());
+    }
 }
 
 #[test]
