@@ -1,0 +1,120 @@
+//! `pat check`: its reports and exit codes. The library beneath it has selftests.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::{Outcome, on_every_tier};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const COUNTER: &str = "schema Counter\nstate flag, n\ninit flag = true\ninit n = 0
+operation Up()\nensure n' == n + 1\nend\n";
+
+fn check(schema: &str, options: &[&str]) -> Outcome {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("lift.zschema"), schema).unwrap();
+    on_every_tier(folder.path(), &[&["check", "lift.zschema"], options].concat()).unwrap()
+}
+
+fn project_file(path: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+}
+
+#[track_caller]
+fn assert_reports(schema: &str, options: &[&str], code: i32, fields: Value) {
+    let outcome = check(schema, &[options, &["--json"]].concat());
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    for (key, expected) in fields.as_object().unwrap() {
+        assert_eq!(&report[key], expected, "{key} in {report}");
+    }
+    assert_eq!(outcome.code, Some(code));
+
+    let text = check(schema, options);
+    assert!(text.stdout.lines().next().unwrap().ends_with(report["verdict"].as_str().unwrap()), "{text:?}");
+    assert_eq!((&*text.stderr, text.code), ("", Some(code)));
+}
+
+#[test]
+fn the_examples_hold() {
+    for (name, states, transitions) in [("library_loans", 44, 186), ("vending", 126, 388)] {
+        let fields = json!({"verdict": "ok", "states": states, "transitions": transitions, "dead_operations": []});
+        assert_reports(&project_file(&format!("examples/{name}.zschema")), &[], 0, fields);
+    }
+}
+
+#[test]
+fn a_forgetful_return_is_caught_in_two_steps() {
+    let example = project_file("examples/library_loans.zschema");
+    let (kept, _) = example.split_once("# Delete the next line").unwrap();
+    let tally = json!({"first member": 1});
+    let trace = json!([
+        {
+            "op": "BorrowBook",
+            "inputs": ["Dune", "first member"],
+            "state": {"borrower": {"Dune": "first member"}, "tally": tally},
+        },
+        {"op": "ReturnBook", "inputs": ["Dune"], "state": {"borrower": {}, "tally": tally}},
+    ]);
+    let fields = json!({"verdict": "invariant_violated_after", "line": 19, "depth": 2, "trace": trace});
+    assert_reports(&format!("{kept}end"), &[], 1, fields);
+}
+
+#[test]
+fn the_manual_shows_the_real_report() {
+    let page = project_file("docs/schemas.md");
+    let block = |opening| page.split_once(opening).unwrap().1.split_once("```").unwrap().0;
+    assert_eq!(check(block("```zschema\n"), &[]).stdout, block("$ pat check lift.zschema\n"));
+}
+
+#[test]
+fn a_bounded_search_names_the_variable_that_grows() {
+    let fields = json!({"verdict": "ok_bounded", "states": 50, "exhaustive": false, "variable": "n", "depth": 49});
+    assert_reports(COUNTER, &["--max-states", "50"], 3, fields);
+}
+
+#[test]
+fn each_fault_has_its_fields_and_exit_code() {
+    for (lines, code, fields) in [
+        ("invariant n > 0", 1, json!({"verdict": "invariant_violated_init", "state": {"flag": true, "n": 0}})),
+        ("invariant n", 1, json!({"verdict": "runtime_error", "depth": 0, "line": 8})),
+        ("operation Op\nrequire n < 1 or n\nend", 1, json!({"verdict": "runtime_error", "op": "Op", "depth": 2})),
+        ("operation Op\nensure n < 2\nend", 1, json!({"verdict": "postcondition_violated", "clause": "n < 2"})),
+        ("state m", 2, json!({"verdict": "missing_init", "variable": "m"})),
+        ("operation Op(x)\nend", 2, json!({"verdict": "missing_domain", "op": "Op", "variable": "x"})),
+        ("operation Op\nensure n' > n\nend", 2, json!({"verdict": "not_explorable", "op": "Op", "variable": "n"})),
+    ] {
+        assert_reports(&format!("{COUNTER}{lines}"), &[], code, fields);
+    }
+}
+
+#[test]
+fn a_pass_that_may_be_empty_is_warned_of() {
+    let report = "Idle: ok
+No violation in any reachable state: 1 state, 0 transitions.
+warning: Never is not enabled in any reachable state.
+warning: the schema declares no invariant.\n";
+    assert_eq!(check("schema Idle\noperation Never\nrequire false\nend", &[]).stdout, report);
+}
+
+#[test]
+fn a_long_trace_shows_its_ends() {
+    let report = check(&format!("{COUNTER}invariant n < 80"), &[]).stdout;
+    assert!(report.contains("n = 25\n  ... 30 more steps, which --json lists ...\n  step 56: Up\n"), "{report}");
+}
+
+#[test]
+fn a_load_error_shows_its_place_and_line() {
+    let stderr = "lift.zschema:8: error: unknown name `falg`; did you mean `flag`?\n  8 | invariant falg\n";
+    let expected = Outcome { stdout: String::new(), stderr: stderr.into(), code: Some(2) };
+    assert_eq!(check(&format!("{COUNTER}invariant falg"), &["--json"]), expected);
+    assert!(check("\x1b[32mschema S", &[]).stderr.ends_with("1 | <control 27>[32mschema S\n"));
+}
+
+#[test]
+fn a_feature_file_is_refused_rather_than_passed() {
+    let outcome = check("schema S", &["buy.feature"]);
+    assert!(outcome.stderr.contains("buy.feature was not checked"), "{outcome:?}");
+    assert_eq!((&*outcome.stdout, outcome.code), ("", Some(2)));
+}
