@@ -28,6 +28,8 @@ pub const HOSTS: &[Host] = &[
 const BYTES_PER_ENTRY: usize = 24;
 /// What a block on the heap costs besides its contents.
 const BYTES_PER_BLOCK: usize = 32;
+/// What a member of a large set or map costs in its hash index and in room to grow.
+const BYTES_PER_INDEXED: usize = 32;
 
 /// For a platform that does not say how much memory it has.
 const ASSUMED_MEMORY: usize = 1 << 31;
@@ -116,10 +118,12 @@ fn footprint(value: &Value) -> usize {
         if value.tag().is_heap() {
             bytes += BYTES_PER_BLOCK + value.as_str().map_or(0, str::len);
         }
-        if let Some(map) = value.view::<Map>() {
-            pending.extend(map.keys().members().iter().chain(map.values()).cloned());
-        } else if let Some(set) = value.view::<Set>() {
+        if let Some(set) = value.view::<Set>().or_else(|| value.view().map(Map::keys)) {
+            bytes += if set.is_in_order() { 0 } else { set.len() * BYTES_PER_INDEXED };
             pending.extend(set.members().iter().cloned());
+        }
+        if let Some(map) = value.view::<Map>() {
+            pending.extend(map.values().iter().cloned());
         } else if let Some(list) = value.view::<List>() {
             pending.extend(list.iter());
         }
