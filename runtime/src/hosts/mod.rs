@@ -13,6 +13,8 @@ mod internal;
 mod json;
 mod lists;
 mod load;
+#[cfg(all(test, feature = "native"))]
+mod manual;
 mod maps;
 mod maths;
 mod members;
