@@ -112,13 +112,18 @@ fn replace(path: &Path, mut contents: impl Read, fresh_permissions: Option<fs::P
         draft.as_file().set_permissions(permissions)?;
     }
     io::copy(&mut contents, draft.as_file_mut())?;
-    draft.flush()?;
     draft.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 fn write(world: &mut World, path: &str, bytes: &[u8]) -> Result<bool> {
     world.streams.flush()?;
-    replace(path.as_ref(), bytes, None).map(|()| true).map_err(cannot("write", path))
+    // Opened afresh, a redirected stream would have a position of its own, and later output would overwrite this.
+    let written = match path {
+        "/dev/stdout" => world.streams.output.write_all(bytes),
+        "/dev/stderr" => world.streams.errors.write_all(bytes),
+        _ => replace(path.as_ref(), bytes, None),
+    };
+    written.map(|()| true).map_err(cannot("write", path))
 }
 
 fn write_file(world: &mut World, path: Text, text: Value) -> Result<bool> {
