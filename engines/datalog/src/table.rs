@@ -111,10 +111,9 @@ impl<'a> Table<'a> {
 
     #[cfg(feature = "threads")]
     fn read_all(self, constants: &mut Constants, parallelism: Parallelism) -> Result<Vec<Part>, Located> {
-        const BYTES_PER_ROW: usize = 8;
         // Inside quotes a line break does not end a row.
         let splits = !(self.quoting && self.text.contains('"'));
-        let threads = if splits { parallelism.threads_for(self.end / BYTES_PER_ROW) } else { 1 };
+        let threads = if splits { parallelism.threads_for(self.end) } else { 1 };
         let boundary = |part: usize| {
             let guess = self.start.max(self.end / threads * part);
             let line_end = self.text.as_bytes()[guess..].iter().position(|&byte| byte == b'\n');

@@ -47,24 +47,24 @@ impl Tables<'_> {
 pub struct Parallelism {
     /// `None` is one for each core.
     pub threads: Option<usize>,
-    /// About how many rows a thread takes at a time. A job of only a few such shares stays on the calling thread.
+    /// About how many rows of a join, or bytes of a table, make a share. A job of only a few stays on the calling thread.
     pub share: usize,
 }
 
 impl Default for Parallelism {
     fn default() -> Self {
-        Parallelism { threads: None, share: 1 << 15 }
+        Parallelism { threads: None, share: 1 << 19 }
     }
 }
 
 impl Parallelism {
-    /// How many threads to use for a job of about this many rows.
+    /// How many threads to use for a job of about this size.
     #[cfg(feature = "threads")]
-    pub(crate) fn threads_for(self, rows: usize) -> usize {
+    pub(crate) fn threads_for(self, size: usize) -> usize {
         // Asking the system reads several files.
         static CORES: std::sync::LazyLock<usize> =
             std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        match rows / self.share.max(1) / 4 {
+        match size / self.share.max(1) / 4 {
             0 => 1,
             most => self.threads.unwrap_or_else(|| *CORES).clamp(1, most + 1),
         }

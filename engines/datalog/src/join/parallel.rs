@@ -19,6 +19,9 @@ use crate::{Error, Value};
 /// How many messages a worker may be ahead, which bounds memory.
 const BACKLOG: usize = 6;
 
+/// The most matches in a message. Waking a thread costs as much as finding thousands.
+const PACKET: usize = 1 << 15;
+
 /// After a full batch of mostly new heads, this many are passed on unsifted.
 const RESPITE: usize = 16;
 
@@ -57,7 +60,7 @@ impl<'a> Shares<'a> {
         let rows = join.ranges[driver].len();
         let workers = sharing.threads_for((rows as f64 * matches_per_row) as usize).min(rows);
         let rows_each = ((sharing.share as f64 / matches_per_row) as usize).clamp(1, rows);
-        (workers > 1).then_some(Shares { join, known, driver, rows_each, workers, packet: sharing.share / 4 })
+        (workers > 1).then_some(Shares { join, known, driver, rows_each, workers, packet: PACKET.min(sharing.share) })
     }
 
     fn shares(&self) -> impl Iterator<Item = Range<usize>> {
