@@ -76,6 +76,7 @@ fn nested_values_are_updated_in_place() {
     let grid = format!("let g = [{LIST}, {LIST}]");
     assert_in_place(&grid, "let g[i % 2][i] = i");
     assert_in_place(&grid, "let row = i % 2\nlet g = list_set(g, row, list_set(g[row], i, i))");
+    assert_in_place(&format!("let r = {{s: [{{t: {LIST}}}]}}"), "let r.s[0].t = list_push(r.s[0].t, i)");
     let record = format!("let r = {{xs: {LIST}, s: {TEXT}}}");
     assert_in_place(&record, "let r.xs[i] = i");
     assert_in_place(&record, "let r.xs = list_push(r.xs, i)");
