@@ -13,16 +13,24 @@ const FOLDER: &str = "stdlib";
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={FOLDER}");
-    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        // Loading the unwinder as the shared library libgcc_s would add 0.1 ms to every start.
-        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
-    }
+    link_for_a_quick_start();
     let Err(error) = build() else { return ExitCode::SUCCESS };
     match error.downcast_ref::<CompileError>() {
         Some(error) => eprint!("The library in {FOLDER}/ does not compile.\n\n{}", error.render(false)),
         None => eprintln!("cannot build the library in {FOLDER}/: {error}"),
     }
     ExitCode::FAILURE
+}
+
+/// Most of a short script's time goes to the dynamic loader, so this leaves it less to do.
+fn link_for_a_quick_start() {
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if !is_static && env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        // The unwinder, which would otherwise be the shared library libgcc_s.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+        // At a fixed address, no table of pointers is patched at each start. The heap and stacks stay randomised.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
 }
 
 fn build() -> Result<(), Box<dyn Error>> {
