@@ -28,6 +28,8 @@ pub enum Fault {
     OutputClosed,
     /// A fiber's world is ending, and the fiber must give back what it holds.
     Cancelled,
+    Interrupted,
+    OutOfSteps,
 }
 
 /// Where one call was when the error passed through it.
@@ -84,6 +86,8 @@ impl fmt::Display for Error {
             Fault::Exit(code) => write!(out, "the program exited with code {code}"),
             Fault::OutputClosed => out.write_str("the output was closed"),
             Fault::Cancelled => out.write_str("the fiber was cancelled"),
+            Fault::Interrupted => out.write_str("interrupted"),
+            Fault::OutOfSteps => out.write_str("the step budget is spent"),
         }
     }
 }

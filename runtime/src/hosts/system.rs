@@ -112,7 +112,15 @@ fn now_ms() -> i64 {
 }
 
 fn sleep_ms(world: &mut World, time: Duration) -> Result<()> {
-    world.streams.flush().map(|()| std::thread::sleep(time))
+    /// How long an interruption may go unnoticed.
+    const NAP: Duration = Duration::from_millis(10);
+    world.streams.flush()?;
+    let start = std::time::Instant::now();
+    while let Some(left) = time.checked_sub(start.elapsed()).filter(|left| !left.is_zero()) {
+        world.poll()?;
+        std::thread::sleep(left.min(NAP));
+    }
+    Ok(())
 }
 
 fn host_caps(world: &mut World) -> List {

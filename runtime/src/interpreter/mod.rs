@@ -168,10 +168,12 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
             }
             Action::Return => window.take(instruction.leading[0]),
             Action::Repeat(start) => {
+                attempt!(world.allow_step());
                 let countdown = &instruction.feedback.countdown;
                 let outcome = match countdown.get().checked_sub(1) {
                     Some(left) => {
                         countdown.set(left);
+                        world.count_step();
                         frame.go_to(start as usize);
                         continue;
                     }
@@ -181,6 +183,7 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
                     LoopOutcome::Finished(Ok(value)) => value,
                     LoopOutcome::Finished(failure) => return Stop::Finished(failure),
                     LoopOutcome::Declined => {
+                        world.count_step();
                         frame.go_to(start as usize);
                         window = stack.window(&frame);
                         continue;

@@ -77,7 +77,9 @@ impl World {
 
     #[inline]
     pub(crate) fn enter_call(&mut self) -> Result<()> {
+        self.allow_step()?;
         self.calls_left = self.calls_left.checked_sub(1).ok_or_else(too_deep)?;
+        self.count_step();
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod report;
 mod snapshot;
 mod stack;
 mod streams;
+mod watch;
 
 use std::any::Any;
 use std::mem::offset_of;
@@ -27,6 +28,7 @@ pub use objects::{Amendment, ClassId, Object, Objects};
 pub use snapshot::Snapshot;
 pub use stack::{COMPILER_STACK, with_stack};
 pub use streams::Streams;
+pub use watch::{Interrupter, Watch};
 
 use crate::code::Code;
 use crate::error::{Result, fail};
@@ -66,6 +68,9 @@ pub struct Setup {
     pub arguments: Vec<String>,
     pub streams: Streams,
     pub capabilities: Vec<Capability>,
+    /// Whether [`World::interrupter`] is to work.
+    pub interruptible: bool,
+    pub max_steps: Option<u64>,
 }
 
 impl Default for Setup {
@@ -76,6 +81,8 @@ impl Default for Setup {
             arguments: Vec::new(),
             streams: Streams::standard(),
             capabilities: Capability::ALL.to_vec(),
+            interruptible: false,
+            max_steps: None,
         }
     }
 }
@@ -95,6 +102,7 @@ pub struct World {
     pub epoch: u64,
     /// How many more calls may nest.
     pub calls_left: usize,
+    pub watch: Watch,
     pub(crate) machine_stack: MachineStack,
     pub(crate) spare_stacks: Vec<Stack>,
     /// Inside `parallel_map`: the first serial that it gave out. Nothing older may be changed.
@@ -113,7 +121,7 @@ pub mod layout {
     use super::{MachineStack, Object, World, offset_of};
 
     pub const EPOCH: usize = offset_of!(World, epoch);
-    pub const CALLS_LEFT: usize = offset_of!(World, calls_left);
+    pub const STEPS_LEFT: usize = offset_of!(World, watch.steps_left);
     /// A call must not start with the stack pointer below this word.
     pub const STACK_LIMIT: usize = offset_of!(World, machine_stack) + offset_of!(MachineStack, limit);
     pub const OBJECT_FIELDS: usize = offset_of!(Object, fields);
@@ -135,6 +143,7 @@ impl World {
             contracts_held: Set::new(),
             epoch: 0,
             calls_left: MAX_DEPTH,
+            watch: Watch::new(setup.interruptible, setup.max_steps),
             machine_stack: MachineStack::default(),
             spare_stacks: Vec::new(),
             frozen_before: None,

@@ -125,6 +125,8 @@ impl Snapshot {
             arguments: self.arguments.clone(),
             streams,
             capabilities: self.capabilities.clone(),
+            interruptible: false,
+            max_steps: None,
         });
         for unit in &self.units {
             world.code.load(unit.program.clone(), unit.named);

@@ -4,6 +4,8 @@
 //! prologue │ blocks in line │ blocks aside │ rare paths and exits │ float constants
 //! ```
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number that it is given")]
+
 /// Assembles instructions at the end of the code.
 macro_rules! x64 {
     ($emitter:expr; $($instructions:tt)*) => {

@@ -41,6 +41,7 @@ impl Translator<'_> {
     }
 
     fn call_function(&mut self, function: &Rc<Function>, inputs: Vec<Input>) {
+        self.step();
         if self.should_inline(function) {
             return self.inline(function, inputs);
         }

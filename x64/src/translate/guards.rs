@@ -2,12 +2,13 @@
 
 use pat_runtime::bytecode::Register;
 use pat_runtime::value::Types;
+use pat_runtime::world::layout::{EPOCH, STEPS_LEFT};
 
 use super::Translator;
 use super::ops::Address;
 use super::path::{Hold, Path, Slot, fixed_head};
 use crate::exits::{Held, Snapshot};
-use crate::ssa::{Check, Condition, Kind, Width, Word};
+use crate::ssa::{Check, Condition, IntOp, Kind, Width, Word};
 
 /// Whether a value of the `possible` types has one of the `wanted`.
 pub fn has_types(head: Word, wanted: Types, possible: Types) -> Condition {
@@ -175,9 +176,24 @@ impl Translator<'_> {
         self.give(result);
     }
 
+    /// Counts a call or an iteration, and exits if the world must stop. No guard may follow in this instruction.
+    pub(super) fn step(&mut self) {
+        if let Some(alarm) = self.world.watch.alarm() {
+            let raised = self.load(Width::Byte, Address::of(Word::Known(alarm as i64), 0), false);
+            self.guard(Check::Equal.of(raised, 0));
+        }
+        if self.world.watch.counts_steps {
+            let address = Address::of(Word::World, STEPS_LEFT);
+            let left = self.load(Width::Word, address, false);
+            self.guard(!Check::Equal.of(left, 0));
+            let left = self.int(IntOp::Subtract, left, 1);
+            self.store(Width::Word, address, left);
+        }
+    }
+
     /// Checks that names, methods and events still stand for what they do now.
     pub(super) fn guard_epoch(&mut self) {
-        let epoch = self.load_once(Width::Word, Address::of(Word::World, pat_runtime::world::layout::EPOCH), true);
+        let epoch = self.load_once(Width::Word, Address::of(Word::World, EPOCH), true);
         self.guard(Check::Equal.of(epoch, self.world.epoch as i64));
     }
 }

@@ -61,6 +61,10 @@ impl Translator<'_> {
             }
         }
 
+        if matches!(self.instruction().action, Action::Repeat(_)) {
+            self.step();
+        }
+
         let body = self.bytecode().instructions[start..].iter();
         let body =
             body.take_while(|instruction| !matches!(instruction.action, Action::Repeat(to) if to as usize == start));
@@ -91,6 +95,7 @@ impl Translator<'_> {
             self.call().rewinds += 1;
             return self.open_loop(start);
         };
+        self.step();
         let OpenLoop { key, header, mut slots, .. } = self.call().loops.swap_remove(index);
         let mut checked = Vec::new();
         for (register, assumed) in &mut slots {
