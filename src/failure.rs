@@ -3,13 +3,21 @@
 use std::env;
 use std::io::{self, IsTerminal, Write};
 
-use pat_compiler::{CompileError, render_error};
+use pat_compiler::{CompileError, Location, render_error};
 
 const COULD_NOT_RUN: i32 = 2;
 
 pub enum Failure {
     Compile(CompileError),
-    Other { message: String, hint: Option<String> },
+    /// A mistake in a file that is not PatLang.
+    Located {
+        message: String,
+        at: Option<Location>,
+    },
+    Other {
+        message: String,
+        hint: Option<String>,
+    },
 }
 
 impl Failure {
@@ -21,6 +29,7 @@ impl Failure {
     pub fn report(self) -> i32 {
         write_to_stderr(&match self {
             Failure::Compile(error) => error.render(wants_colour()),
+            Failure::Located { message, at } => render_error(&message, at.as_ref(), &[], wants_colour()),
             Failure::Other { message, hint } => render_error(&message, None, hint.as_slice(), wants_colour()),
         });
         COULD_NOT_RUN

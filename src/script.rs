@@ -32,7 +32,7 @@ fn compile(path: &Path, library: &Library) -> Result<Program, Failure> {
 }
 
 /// Stops at the compiler's limit, since a device or a pipe may never end.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_SOURCE_BYTES {

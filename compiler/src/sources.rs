@@ -24,6 +24,12 @@ pub struct Location {
 }
 
 impl Location {
+    /// The place of these bytes in the text of a file of any kind, as it was saved.
+    pub fn new(file: &str, text: &str, bytes: Range<usize>) -> Option<Location> {
+        let offset = |end: usize| u32::try_from(normalise(text.get(..end)?).len()).ok();
+        Location::within(file, &normalise(text), 0, Span(offset(bytes.start)?, offset(bytes.end)?))
+    }
+
     /// `span` counts from `base`, the offset at which `text` starts.
     pub(crate) fn within(file: &str, text: &str, base: usize, span: Span) -> Option<Location> {
         let (before, after) = text.split_at_checked((span.0 as usize).checked_sub(base)?)?;

@@ -3,13 +3,17 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Subcommand, number, record, text, texts};
+use super::{Job, Subcommand, number, record, text, texts};
 use crate::arguments::{count, flag};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
-pub const COMMAND: Subcommand =
-    Subcommand { name: "check", about: "Explore a schema's states, and check features against it", define, request };
+pub const COMMAND: Subcommand = Subcommand {
+    name: "check",
+    about: "Explore a schema's states, and check features against it",
+    define,
+    job: Job::Library(request),
+};
 
 fn define(command: Command) -> Command {
     command.args([

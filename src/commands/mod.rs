@@ -1,6 +1,7 @@
-//! The subcommands. Each turns its arguments into a record for the bundled library's function `command_NAME`.
+//! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
 mod check;
+mod plan;
 mod test;
 
 use clap::{ArgMatches, Command};
@@ -10,21 +11,30 @@ use pat_runtime::{Fault, Value};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
-pub static COMMANDS: &[Subcommand] = &[check::COMMAND, test::COMMAND];
+pub static COMMANDS: &[Subcommand] = &[check::COMMAND, plan::COMMAND, test::COMMAND];
 
 pub struct Subcommand {
     pub name: &'static str,
     pub about: &'static str,
     /// Adds the arguments. It runs only if the command is named, so that scripts do not pay for it.
     pub define: fn(Command) -> Command,
-    /// The record that the library function takes.
-    request: fn(&ArgMatches, &Runner) -> Result<Value, Failure>,
+    job: Job,
+}
+
+enum Job {
+    /// Gives the record that the library function takes.
+    Library(fn(&ArgMatches, &Runner) -> Result<Value, Failure>),
+    /// Drives an engine with no world, and gives the exit code.
+    Native(fn(&ArgMatches, &Runner) -> Result<i32, Failure>),
 }
 
 /// Runs the command called `name`. If its function gives an integer, that is the exit code.
 pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Failure> {
     let command = COMMANDS.iter().find(|command| command.name == name).expect("clap accepts only these commands");
-    let request = (command.request)(matches, runner)?;
+    let request = match command.job {
+        Job::Library(request) => request(matches, runner)?,
+        Job::Native(run) => return run(matches, runner),
+    };
     Ok(runner.run(Vec::new(), |world| {
         let result = world.call_named(&format!("command_{name}"), vec![request])?;
         result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into()))

@@ -5,11 +5,12 @@ use std::env;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Subcommand, record, texts};
+use super::{Job, Subcommand, record, texts};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
-pub const COMMAND: Subcommand = Subcommand { name: "test", about: "Run tests written in PatLang", define, request };
+pub const COMMAND: Subcommand =
+    Subcommand { name: "test", about: "Run tests written in PatLang", define, job: Job::Library(request) };
 
 fn define(command: Command) -> Command {
     command.arg(Arg::new("paths").value_name("PATH").action(ArgAction::Append).help("Test files, or folders of them"))

@@ -6,6 +6,7 @@ mod common;
 mod arguments;
 mod errors;
 mod files;
+mod plan;
 mod sizes;
 
 use common::{Outcome, folder_with, on_every_tier, outcome, pat};

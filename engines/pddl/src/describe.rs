@@ -4,7 +4,7 @@ use crate::Problem;
 use crate::error::{Error, Mistake};
 use crate::schema::Label;
 use crate::symbols::Relation;
-use pat_planner::{Condition, Fault, Place, Step, TaskError, Term, Variable};
+use pat_planner::{Condition, Fault, Notation, Place, Step, TaskError, Term, Variable};
 
 fn list(head: &str, items: impl IntoIterator<Item = String>) -> String {
     format!("({})", items.into_iter().fold(head.to_owned(), |text, item| text + " " + &item))
@@ -17,13 +17,31 @@ impl Problem {
         list(&label.name, step.arguments[..label.parameters].iter().map(|&object| self.symbols.object_name(object)))
     }
 
-    /// The name of an action or a derived predicate, or `:goal`.
-    pub fn name(&self, place: Place) -> &str {
+    /// Puts an error that the planner found in this problem's task in terms of its files.
+    pub fn locate(&self, error: TaskError) -> Error {
+        self.label(error.place).location.clone().error(match error.fault {
+            Fault::NegationInCycle => Mistake::NegationInCycle,
+            Fault::TooManyVariables => Mistake::TooManyVariables,
+            Fault::CostOutOfRange | Fault::NotAnInteger(_) => Mistake::BadCost,
+            Fault::Unbound(_) | Fault::Rebound(_) => unreachable!("each variable is new, and is bound by its type"),
+        })
+    }
+
+    fn label(&self, place: Place) -> &Label {
+        match place {
+            Place::Action(index) => &self.actions[index],
+            Place::Rule(index) => &self.rules[index],
+            Place::Goal => &self.goal,
+        }
+    }
+}
+
+impl Notation for Problem {
+    fn name(&self, place: Place) -> &str {
         &self.label(place).name
     }
 
-    /// A condition from `place`, such as one that [`pat_planner::explain`] gives.
-    pub fn describe(&self, condition: &Condition, place: Place) -> String {
+    fn describe(&self, condition: &Condition, place: Place) -> String {
         let term = |term: &Term| match *term {
             Term::Object(object) => self.symbols.object_name(object),
             Term::Variable(Variable(index)) => self.label(place).variables[usize::from(index)].clone(),
@@ -52,24 +70,6 @@ impl Problem {
                 let names: Vec<String> = variables.iter().map(|&variable| term(&Term::Variable(variable))).collect();
                 list("exists", [format!("({})", names.join(" ")), inner(body)])
             }
-        }
-    }
-
-    /// Puts an error that the planner found in this problem's task in terms of its files.
-    pub fn locate(&self, error: TaskError) -> Error {
-        self.label(error.place).location.clone().error(match error.fault {
-            Fault::NegationInCycle => Mistake::NegationInCycle,
-            Fault::TooManyVariables => Mistake::TooManyVariables,
-            Fault::CostOutOfRange | Fault::NotAnInteger(_) => Mistake::BadCost,
-            Fault::Unbound(_) | Fault::Rebound(_) => unreachable!("each variable is new, and is bound by its type"),
-        })
-    }
-
-    fn label(&self, place: Place) -> &Label {
-        match place {
-            Place::Action(index) => &self.actions[index],
-            Place::Rule(index) => &self.rules[index],
-            Place::Goal => &self.goal,
         }
     }
 }

@@ -1,5 +1,5 @@
 use pat_pddl::{File, MAX_DEPTH, read};
-use pat_planner::{Options, Outcome, Place, explain, plan};
+use pat_planner::{Notation, Options, Outcome, Place, explain, plan};
 
 const ROADS: &str = include_str!("pddl/roads.pddl");
 const CHEAPEST: &str = include_str!("pddl/cheapest.pddl");

@@ -16,6 +16,8 @@ pub struct Obstacle {
     pub goal: Condition,
     /// For an atom, the actions and rules that would give it; for its negation, the actions that would delete it.
     pub blockers: Vec<Blocker>,
+    /// Whether there is any such action or rule. One whose blocker was not found is not listed.
+    pub has_source: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,19 +59,20 @@ impl<'t> Inquiry<'t, '_> {
             if !self.is_impossible(&[goal], &mut unbound)? {
                 continue;
             }
-            let mut blockers = Vec::new();
+            let (mut blockers, mut has_source) = (Vec::new(), false);
             if let (Condition::Atom(atom), positive) = goal {
                 let arguments = arguments(atom, &unbound).expect("scopes are checked").to_vec();
                 let fact = Fact { predicate: atom.predicate, arguments };
                 for (place, pattern, conditions) in self.sources(&fact, positive) {
                     let mut binding = unbound.clone();
                     if unify(pattern, &fact.arguments, &mut binding) {
+                        has_source = true;
                         let blocker = self.blocker(place, conditions, &mut binding)?;
                         blockers.extend(blocker.filter(|blocker| !blockers.contains(blocker)));
                     }
                 }
             }
-            obstacles.push(Obstacle { goal: self.fill_in(goal, &unbound), blockers });
+            obstacles.push(Obstacle { goal: self.fill_in(goal, &unbound), blockers, has_source });
         }
         Ok(())
     }

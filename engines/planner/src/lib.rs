@@ -35,7 +35,7 @@
 //! | Drop what cannot happen or cannot help | `simplify` |
 //! | Pack states and index operators | `model` |
 //! | Search, guided by the delete relaxation | `search`, `relax` |
-//! | Work out each step's whole effect, or why there is no plan | `replay`, `explain` |
+//! | Work out each step's whole effect, or why there is no plan | `replay`, `explain`, `wording` |
 
 mod explain;
 mod ground;
@@ -49,6 +49,7 @@ mod scope;
 mod search;
 mod simplify;
 mod task;
+mod wording;
 
 pub use explain::{Blocker, Obstacle, explain};
 pub use options::{Options, Poll, Progress, Strategy};
@@ -58,6 +59,7 @@ pub use task::{
     Action, Amount, Atom, Comparison, Condition, Effect, Fact, Fluent, MAX_COST, Object, Operation, Predicate, Rule,
     Task, Term, Update, Variable,
 };
+pub use wording::{Notation, word_obstacles};
 
 use ground::Grounder;
 use options::Meter;

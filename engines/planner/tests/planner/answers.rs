@@ -167,7 +167,10 @@ fn an_explanation_names_the_precondition_that_blocks_each_action() {
         Blocker { place: Place::Action(0), precondition: holds(road, &[X, object(9)]), alone: true },
         Blocker { place: Place::Action(1), precondition: holds(ticket, &[]), alone: false },
     ];
-    assert_eq!(explain(&task, Options::default()), Ok(vec![Obstacle { goal: holds(at, &[object(9)]), blockers }]));
+    assert_eq!(
+        explain(&task, Options::default()),
+        Ok(vec![Obstacle { goal: holds(at, &[object(9)]), blockers, has_source: true }])
+    );
 }
 
 #[test]
