@@ -10,6 +10,11 @@ use crate::runner::Runner;
 /// The script's path, and then its own arguments.
 pub const SCRIPT: &str = "script";
 
+const USAGE: &str = "\
+pat [OPTIONS] FILE [ARGS]...
+       pat [OPTIONS] COMMAND ...
+       pat [OPTIONS]                (opens the REPL)";
+
 const EXIT_CODES: &str = "\
 Exit codes:
   0  success
@@ -28,7 +33,7 @@ pub fn definition() -> Command {
     Command::new("pat")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .override_usage("pat [OPTIONS] FILE [ARGS]...\n       pat [OPTIONS] COMMAND ...")
+        .override_usage(USAGE)
         .after_help(EXIT_CODES)
         .arg(script)
         .args(Runner::options())

@@ -27,12 +27,16 @@ impl Failure {
 
     /// Prints the failure, and gives the exit code.
     pub fn report(self) -> i32 {
-        write_to_stderr(&match self {
+        write_to_stderr(&self.render());
+        COULD_NOT_RUN
+    }
+
+    pub fn render(self) -> String {
+        match self {
             Failure::Compile(error) => error.render(wants_colour()),
             Failure::Located { message, at } => render_error(&message, at.as_ref(), &[], wants_colour()),
             Failure::Other { message, hint } => render_error(&message, None, hint.as_slice(), wants_colour()),
-        });
-        COULD_NOT_RUN
+        }
     }
 }
 

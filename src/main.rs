@@ -4,6 +4,7 @@ mod arguments;
 mod bundled;
 mod commands;
 mod failure;
+mod repl;
 mod runner;
 mod script;
 mod tier;
@@ -30,10 +31,6 @@ fn dispatch() -> Result<i32, Failure> {
     let mut words = matches.remove_many(arguments::SCRIPT).into_iter().flatten();
     match words.next() {
         Some(file) => script::run(file, words, &runner),
-        None => {
-            // A reader that has gone away needs no help.
-            let _ = arguments::definition().print_help();
-            Ok(0)
-        }
+        None => repl::run(&runner),
     }
 }

@@ -30,7 +30,12 @@ impl Runner {
 
     /// Does `job` in a fresh world, reports any error, and gives the exit code.
     pub fn run(&self, arguments: Vec<String>, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
-        let setup = Setup { library: self.library.clone(), arguments, jit: self.tier.jit(), ..Setup::default() };
+        self.run_with(Setup { arguments, ..Setup::default() }, job)
+    }
+
+    /// The same, in a world that is set up like this but for its library and tier.
+    pub fn run_with(&self, setup: Setup, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
+        let setup = Setup { library: self.library.clone(), jit: self.tier.jit(), ..setup };
         // It is dropped and not left to the exit, because that ends the child processes that it still holds.
         let mut world = World::new(setup);
         let result = job(&mut world);

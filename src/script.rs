@@ -22,13 +22,18 @@ pub fn run(file: OsString, arguments: impl Iterator<Item = OsString>, runner: &R
 
 fn compile(path: &Path, library: &Library) -> Result<Program, Failure> {
     let text = decode(path, read(path).map_err(|error| unreadable(path, &error))?)?;
+    Ok(with_environment(library, |environment| pat_compiler::compile(path, &text, environment))?)
+}
+
+/// Gives the compiler the hosts, the library, the disk and the stack that it needs.
+pub fn with_environment<T>(library: &Library, compile: impl FnOnce(&Environment) -> T) -> T {
     let environment = Environment {
         hosts: pat_runtime::hosts::signatures(),
         library,
         read: &|path| decode(path, read(path)?).map_err(io::Error::other),
         canonicalize: &|path| fs::canonicalize(path),
     };
-    Ok(pat_runtime::with_stack(STACK_SIZE, || pat_compiler::compile(path, &text, &environment))?)
+    pat_runtime::with_stack(STACK_SIZE, || compile(&environment))
 }
 
 /// Stops at the compiler's limit, since a device or a pipe may never end.

@@ -108,6 +108,10 @@ pub(crate) struct Fault {
 pub(crate) type Outcome<T> = Result<T, Fault>;
 
 impl Fault {
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
     pub fn span(&self) -> Span {
         self.span
     }

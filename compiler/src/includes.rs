@@ -45,7 +45,7 @@ impl Gatherer<'_> {
             };
             // Done here and not on entry, so that a program without includes makes no system call.
             if self.reached.is_empty() {
-                self.reached.insert(self.identity(path));
+                self.reached.insert(self.environment.identity(path));
             }
             self.include(name, path, statement.span, depth + 1)?;
         }
@@ -54,10 +54,10 @@ impl Gatherer<'_> {
 
     fn include(&mut self, name: &str, includer: &Path, span: Span, depth: usize) -> Outcome<()> {
         let path = includer.parent().unwrap_or(Path::new("")).join(name);
-        let identity = self.identity(&path);
+        let identity = self.environment.identity(&path);
         if self.reached.contains(&identity) {
             // A script that shares its name with a bundled file means that file, and not itself.
-            if identity == self.identity(includer) {
+            if identity == self.environment.identity(includer) {
                 self.include_bundled(name, span).ok();
             }
             return Ok(());
@@ -80,10 +80,6 @@ impl Gatherer<'_> {
         let file = find_bundled(name, library.file_names()).map_err(|problem| problem.at(span))?;
         self.gathered.bundled.extend(library.files_reached_from(file));
         Ok(())
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        (self.environment.canonicalize)(path).unwrap_or_else(|_| path.to_owned())
     }
 }
 

@@ -33,6 +33,11 @@ pub type FunctionIndex = u32;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span(pub u32, pub u32);
 
+impl Span {
+    /// Lies in no file. It stands for a place in an earlier entry of a session.
+    pub(crate) const NOWHERE: Span = Span(u32::MAX, u32::MAX);
+}
+
 /// One unit of code. Running it calls its first function.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Program {
@@ -141,6 +146,9 @@ pub enum Callee {
     /// A public function of the bundled library.
     Library(String),
     Host(String),
+    /// Whichever public function a session has last given this name. Only a session's entries may use it, and the
+    /// argument count need not fit.
+    Latest(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 //! checks IR that came from anywhere else.
 
 pub mod ir;
+pub mod session;
 
 mod error;
 mod includes;
@@ -22,7 +23,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use error::{CompileError, Habit, Problem};
-pub use library::Library;
+pub use library::{Description, Library};
 pub use report::render_error;
 pub use sources::{Location, decode};
 pub use suggest::nearest;
@@ -52,6 +53,13 @@ pub struct Environment<'a> {
     pub read: &'a dyn Fn(&Path) -> io::Result<String>,
     /// Gives every path to one file the same spelling, so that it is included once. On failure the path is kept.
     pub canonicalize: &'a dyn Fn(&Path) -> io::Result<PathBuf>,
+}
+
+impl Environment<'_> {
+    /// The one spelling of a file's path.
+    fn identity(&self, path: &Path) -> PathBuf {
+        (self.canonicalize)(path).unwrap_or_else(|_| path.to_owned())
+    }
 }
 
 /// Compiles the program whose first file is at `path` and holds `text`.

@@ -82,7 +82,7 @@ pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, CompileError> {
 }
 
 /// A lone CR ends a line too, or else a file saved that way would be one comment from its first `#` on.
-fn normalise(text: &str) -> String {
+pub(crate) fn normalise(text: &str) -> String {
     text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n")
 }
 

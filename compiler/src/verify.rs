@@ -242,6 +242,7 @@ impl<'a> Verifier<'a> {
                 let function = without_captures(function_at(self.program, *index)?)?;
                 Ok(exactly(function.name.as_str(), function.parameters))
             }
+            Callee::Latest(name) => Err(Flaw::NoSuchLibraryFunction(name.clone())),
             Callee::Library(name) => {
                 let export = self.library.export(name).ok_or_else(|| Flaw::NoSuchLibraryFunction(name.clone()))?;
                 Ok(exactly(export.name, export.parameters))

@@ -59,7 +59,7 @@ impl Problem {
         }
     }
 
-    pub(crate) fn hint(&self) -> Option<String> {
+    pub fn hint(&self) -> Option<String> {
         use Problem::*;
         Some(match self {
             InvalidUtf8 => "save it with the UTF-8 encoding".into(),

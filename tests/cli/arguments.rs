@@ -2,11 +2,10 @@ use crate::common::{folder_with, outcome, pat};
 use crate::{assert_prints, assert_refused, run};
 
 #[test]
-fn help_lists_the_commands_and_is_the_default() {
+fn help_lists_the_commands() {
     let help = run("", &["--help"]).stdout;
     assert!(["check", "test", "--no-jit", "--stats", "--ir-run"].iter().all(|word| help.contains(word)), "{help}");
     assert!(!help.contains("--jit-mode"));
-    assert_prints(run("", &[]), &help);
     assert!(run("", &["check", "--help"]).stdout.contains("--max-states"));
 }
 

@@ -1,6 +1,6 @@
 //! Runs programs in this process on each tier, and watches the memory they use.
 
-mod allocator;
+pub mod allocator;
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -53,14 +53,17 @@ pub struct Run {
 }
 
 pub fn compile(source: &str) -> Result<Arc<Program>, CompileError> {
+    in_environment(|environment| pat_compiler::compile(Path::new("program.patlang"), source, environment)).map(Arc::new)
+}
+
+pub fn in_environment<T>(compile: impl FnOnce(&Environment) -> T) -> T {
     let environment = Environment {
         hosts: pat_runtime::hosts::signatures(),
         library: &LIBRARY,
         read: &|_| Err(io::ErrorKind::NotFound.into()),
         canonicalize: &|path| Ok(path.to_owned()),
     };
-    let path = Path::new("program.patlang");
-    pat_runtime::with_stack(STACK_SIZE, || pat_compiler::compile(path, source, &environment)).map(Arc::new)
+    pat_runtime::with_stack(STACK_SIZE, || compile(&environment))
 }
 
 impl Tier {
@@ -68,6 +71,11 @@ impl Tier {
         let first = self.measure(program);
         // A table that the process builds on first use is no leak, and a second run does not build it.
         if first.leaked == 0 { first } else { self.measure(program) }
+    }
+
+    pub fn world(&self, streams: Streams) -> Box<World> {
+        let (library, jit) = (LIBRARY.clone(), self.jit.clone());
+        World::new(Setup { library, jit, streams, capabilities: Vec::new(), ..Setup::default() })
     }
 
     fn measure(&self, program: &Arc<Program>) -> Run {
@@ -89,8 +97,7 @@ impl Tier {
             output: Box::new(output.clone()),
             errors: Box::new(errors.clone()),
         };
-        let (library, jit) = (LIBRARY.clone(), self.jit.clone());
-        let mut world = World::new(Setup { library, jit, streams, capabilities: Vec::new(), ..Setup::default() });
+        let mut world = self.world(streams);
         let result = world.run(program.clone());
         let exit_code = world.conclude(result, false);
         drop(world);

@@ -8,10 +8,13 @@
 //! Opening the library decodes only the catalogue, so a script pays for no more than it calls.
 
 mod build;
+mod comments;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+
+pub use comments::Description;
 
 use crate::ir::{Function, FunctionIndex, Global, GlobalIndex, Span};
 use crate::sources::{FileId, Location};

@@ -63,16 +63,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let mut lowered = Vec::with_capacity(statements.len());
         for (file, statement) in statements {
             self.file = *file;
-            let code = match &statement.kind {
-                StatementKind::Function(function) => {
-                    self.unit.function(*file, function)?;
-                    continue;
-                }
-                StatementKind::Class(class) => Statement::Evaluate(self.class(class)?),
-                StatementKind::When { event, handler } => Statement::Evaluate(self.handler(*event, *handler)?),
-                _ => self.statement(statement)?,
-            };
-            lowered.push((statement, code));
+            match &statement.kind {
+                StatementKind::Function(function) => _ = self.unit.function(*file, function)?,
+                _ => lowered.push((statement, self.top_level_statement(statement)?)),
+            }
         }
 
         // Only now is it known which constants the functions read.
@@ -82,6 +76,15 @@ impl<'u, 'a> Lowering<'u, 'a> {
             body.extend(plainly_bound(statement).into_iter().filter_map(|name| self.publish(name)));
         }
         Ok(self.finish("main", 0, body))
+    }
+
+    /// Any but a function's definition.
+    pub fn top_level_statement(&mut self, statement: &ast::Statement) -> Outcome<Statement> {
+        match &statement.kind {
+            StatementKind::Class(class) => self.class(class).map(Statement::Evaluate),
+            StatementKind::When { event, handler } => self.handler(*event, *handler).map(Statement::Evaluate),
+            _ => self.statement(statement),
+        }
     }
 
     fn publish(&mut self, Name { symbol, span }: Name) -> Option<Statement> {
@@ -136,7 +139,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         self.host_call("$when", vec![self.quote(event.symbol), closure], event.span)
     }
 
-    fn finish(self, name: &str, parameters: usize, body: Vec<Statement>) -> ir::Function {
+    pub fn finish(self, name: &str, parameters: usize, body: Vec<Statement>) -> ir::Function {
         ir::Function {
             name: name.to_owned(),
             public: false,
@@ -170,7 +173,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
 }
 
 /// Makes a block's last expression its function's result. `lowered` has one statement for each of `source`.
-fn return_last_value(source: &[ast::Statement], lowered: &mut [Statement]) {
+pub fn return_last_value(source: &[ast::Statement], lowered: &mut [Statement]) {
     let (Some(source), Some(last)) = (source.last(), lowered.last_mut()) else { return };
     match (&source.kind, &mut *last) {
         (StatementKind::Expression(_) | StatementKind::Contract { .. }, Statement::Evaluate(value)) => {

@@ -42,7 +42,7 @@ impl Lowering<'_, '_> {
             }
             (None, None) => match (self.tree.text(name.symbol), arguments) {
                 ("activate", &[steps]) => self.activate(steps, span),
-                _ => Err(self.undefined(name)),
+                _ => self.call_undefined(name, arguments),
             },
         }
     }

@@ -6,14 +6,16 @@
 mod body;
 mod call;
 mod class;
+mod entry;
 mod expression;
+mod in_place;
 mod logic;
 mod name;
 mod statement;
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::error::{Outcome, Problem};
+use crate::error::{Fault, Outcome, Problem};
 use crate::includes::Gathered;
 use crate::ir::{self, FunctionIndex, GlobalIndex, Span};
 use crate::resolve::{Functions, Scope, Usage, Visibility};
@@ -21,6 +23,7 @@ use crate::sources::{FileId, Sources};
 use crate::syntax::ast::{self, Name, Pattern, StatementKind, Symbol, Tree};
 use crate::{Environment, Signature};
 use body::Lowering;
+pub use entry::entry;
 
 /// A variable of the top level, as functions see it.
 struct TopLevel {
@@ -39,12 +42,22 @@ struct Unit<'a> {
     /// A program's files share one top level, under `None`. Each library file has its own.
     top_level: HashMap<(Option<FileId>, Symbol), TopLevel>,
     is_library: bool,
+    /// In a session: each function that is called but not yet defined, its caller, and the fault if it never is.
+    awaited: Vec<(String, String, Fault)>,
     output: ir::Program,
 }
 
 impl<'a> Unit<'a> {
     fn new(tree: &'a Tree, usages: &'a [Usage], functions: Functions<'a>, is_library: bool) -> Self {
-        Unit { tree, usages, functions, top_level: HashMap::new(), is_library, output: ir::Program::default() }
+        Unit {
+            tree,
+            usages,
+            functions,
+            top_level: HashMap::new(),
+            is_library,
+            awaited: Vec::new(),
+            output: ir::Program::default(),
+        }
     }
 
     /// Keeps a place for a function, so that it can be called before it is lowered.

@@ -6,6 +6,7 @@ use crate::Signature;
 use crate::error::{Fault, Outcome, Problem};
 use crate::ir::{Callee, FunctionIndex, Span};
 use crate::library::{Library, base_name, needs_no_include};
+use crate::session::Definitions;
 use crate::sources::{FileId, Sources};
 use crate::syntax::ast::{Function, Name, Symbol, Tree};
 
@@ -43,11 +44,18 @@ pub struct Functions<'a> {
     public: HashMap<Symbol, Definition>,
     /// Private and public ones alike.
     by_file: HashMap<(FileId, Symbol), Definition>,
+    /// In a session, what earlier entries have defined.
+    pub earlier: Option<&'a Definitions>,
 }
 
 impl<'a> Functions<'a> {
     pub fn new(tree: &'a Tree, sources: &'a Sources, hosts: &'a [Signature], visibility: Visibility<'a>) -> Self {
-        Functions { tree, sources, hosts, visibility, public: HashMap::new(), by_file: HashMap::new() }
+        Functions { tree, sources, hosts, visibility, public: HashMap::new(), by_file: HashMap::new(), earlier: None }
+    }
+
+    /// The same for an entry of a session, whose public functions a later one may replace.
+    pub fn after(self, earlier: &'a Definitions) -> Self {
+        Functions { earlier: Some(earlier), ..self }
     }
 
     pub fn define(&mut self, file: FileId, function: &Function, index: FunctionIndex) -> Outcome<()> {
@@ -87,11 +95,16 @@ impl<'a> Functions<'a> {
 
     pub fn resolve(&self, file: FileId, symbol: Symbol) -> Option<Resolved> {
         let public = || self.public.get(&symbol).filter(|definition| self.sees(file, definition.file));
+        let name = self.tree.text(symbol);
         if let Some(&Definition { index, parameters, span, .. }) = self.by_file.get(&(file, symbol)).or_else(public) {
-            let callee = Callee::Own(index);
+            let is_replaceable = self.earlier.is_some() && self.private(file, name).is_none();
+            let callee = if is_replaceable { Callee::Latest(name.to_owned()) } else { Callee::Own(index) };
             return Some(Resolved { callee, min: parameters, max: Some(parameters), definition: Some(span) });
         }
-        let name = self.tree.text(symbol);
+        if let Some(count) = self.earlier.and_then(|earlier| earlier.parameters_of(name)).map(<[_]>::len) {
+            let callee = Callee::Latest(name.to_owned());
+            return Some(Resolved { callee, min: count, max: Some(count), definition: Some(Span::NOWHERE) });
+        }
         if let Some(&Signature { min, max, .. }) = self.host(name) {
             return Some(Resolved { callee: Callee::Host(name.to_owned()), min, max, definition: None });
         }
@@ -113,13 +126,14 @@ impl<'a> Functions<'a> {
         Some(Problem::PrivateElsewhere { name, file }.at(span).see(private.span))
     }
 
-    /// The name of every function that `file` can see.
+    /// The name of every function that `file` can see, and of all that a session's earlier entries define.
     pub fn visible_names(&self, file: FileId) -> impl Iterator<Item = &str> {
         let own = self.by_file.keys().filter(move |(home, _)| *home == file).map(|(_, symbol)| symbol);
         let public = self.public.iter().filter(move |(_, definition)| self.sees(file, definition.file));
         let exports = self.library().into_iter().flat_map(Library::exports);
         own.chain(public.map(|(symbol, _)| symbol))
             .map(|&symbol| self.tree.text(symbol))
+            .chain(self.earlier.into_iter().flat_map(Definitions::own_names))
             .chain(self.hosts.iter().map(|host| host.name).filter(|name| !name.starts_with('$')))
             .chain(exports.filter(|export| self.is_included(export.file)).map(|export| export.name))
     }

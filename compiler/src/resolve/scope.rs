@@ -42,12 +42,28 @@ impl Scope {
                 scope.add(enclosing.slots[outer as usize].name, Mutability::Captured);
             }
         }
-        for &name in &usage.bindings {
+        scope.with_bindings(usage)
+    }
+
+    /// For a step of a session, which captures earlier steps' variables, each with whether it may be assigned to.
+    pub fn resuming(earlier: impl Iterator<Item = (Name, bool)>, usage: &Usage) -> Scope {
+        let mut scope = Scope::default();
+        for (name, is_mutable) in earlier {
             if scope.variable(name.symbol).is_none() {
-                scope.add(name, Mutability::Undeclared);
+                scope.captures.push(scope.slots.len() as Variable);
+                scope.add(name, if is_mutable { Mutability::Mutable } else { Mutability::Immutable });
             }
         }
-        scope
+        scope.with_bindings(usage)
+    }
+
+    fn with_bindings(mut self, usage: &Usage) -> Scope {
+        for &name in &usage.bindings {
+            if self.variable(name.symbol).is_none() {
+                self.add(name, Mutability::Undeclared);
+            }
+        }
+        self
     }
 
     pub fn variable(&self, symbol: Symbol) -> Option<Variable> {

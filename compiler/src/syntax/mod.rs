@@ -8,6 +8,7 @@ mod lexer;
 mod literal;
 mod lookahead;
 mod mistake;
+pub mod survey;
 mod token;
 
 lalrpop_util::lalrpop_mod!(

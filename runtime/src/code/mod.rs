@@ -1,9 +1,12 @@
 //! The code that a world has loaded: its functions, their names and the constants they share.
 //!
-//! Nothing is unloaded before the world ends, so both tiers may hold plain pointers to functions and constants.
+//! Nothing is unloaded while any call is under way, so both tiers may hold plain pointers to functions and constants.
 
 mod function;
+mod session;
+mod variables;
 
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +22,7 @@ use crate::hosts;
 use crate::jit::Patience;
 use crate::value::{Closure, Value};
 use function::Source;
+use variables::Variables;
 
 /// A program, and where its functions and globals start in the world's numbering.
 #[derive(Clone)]
@@ -36,10 +40,17 @@ pub struct Code {
     units: Vec<Unit>,
     /// Each is made when it is first referred to.
     functions: Vec<Option<Rc<Function>>>,
+    /// Those that have been made.
+    instantiated: Vec<FunctionId>,
     globals: Vec<Value>,
     /// The programs' public functions, and whichever others have been asked for by name.
     names: HashMap<Value, Closure>,
     constants: HashSet<Value>,
+    variables: Variables,
+    /// Whether a session has replaced a function or a global since the world was last relinked.
+    pub(crate) is_stale: bool,
+    /// Replaced code and globals that a suspended fiber may still point to.
+    pub(crate) retired: Vec<Box<dyn Any>>,
 }
 
 impl Code {
@@ -50,6 +61,10 @@ impl Code {
             globals: vec![Value::UNBOUND; library.global_count()],
             names: HashMap::new(),
             constants: HashSet::new(),
+            instantiated: Vec::new(),
+            variables: Variables::new(),
+            is_stale: false,
+            retired: Vec::new(),
             library,
             patience,
         }
@@ -90,6 +105,12 @@ impl Code {
             None => Source::Library(self.library.function(id.0)),
         };
         self.functions[id.0 as usize] = Some(Rc::new(Function::new(id, source, self.patience.calls)));
+        self.instantiated.push(id);
+    }
+
+    /// Each is made again, with no bytecode, when it is next referred to.
+    pub(crate) fn take_functions(&mut self) -> Vec<Rc<Function>> {
+        self.instantiated.drain(..).filter_map(|id| self.functions[id.0 as usize].take()).collect()
     }
 
     pub(crate) fn generate<'f>(&mut self, function: &'f Function) -> Result<&'f Bytecode> {
@@ -120,7 +141,7 @@ impl Code {
         if constant.tag().is_heap() { self.constants.get_or_insert(constant).clone() } else { constant }
     }
 
-    /// By slot. Each is bound at most once.
+    /// By slot. Each is bound at most once, until the world is relinked.
     #[inline]
     pub fn globals(&self) -> &[Value] {
         &self.globals

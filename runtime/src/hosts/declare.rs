@@ -84,6 +84,17 @@ impl Host {
         Host { capability: Some(capability), ..self }
     }
 
+    /// A call with its parameters named: `print(x?)`.
+    pub fn usage(&self) -> String {
+        let parameters =
+            self.parameter_names.iter().zip(self.parameters).map(|(name, parameter)| match parameter.count {
+                Count::One => (*name).to_owned(),
+                Count::Optional => format!("{name}?"),
+                Count::Rest => format!("{name}..."),
+            });
+        format!("{}({})", self.name, Vec::from_iter(parameters).join(", "))
+    }
+
     pub fn min_arguments(&self) -> usize {
         self.parameters.iter().filter(|parameter| parameter.count == Count::One).count()
     }

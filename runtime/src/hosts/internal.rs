@@ -27,6 +27,11 @@ fn capture(closure: Closure, index: usize) -> Value {
 fn global(world: &mut World, slot: usize) -> Result<Value> {
     if world.code.globals()[slot].tag() == Tag::Unbound {
         let (name, initializer) = world.code.describe_global(slot as u32);
+        if initializer.is_none() && world.variable(&name).is_some() {
+            fail!(
+                "a function cannot read `{name}` while the block that calls it changes `{name}`; pass it as an argument"
+            );
+        }
         let Some(initializer) = initializer else { return unbound(name.as_str().into()) };
         let value = world.call_function(initializer, &mut [])?;
         if world.code.globals()[slot].tag() == Tag::Unbound {
@@ -86,7 +91,7 @@ fn contract_held(world: &mut World, function: Value, clause: Value) -> Option<bo
 
 /// Whether the host called `update` is sure to succeed on the part, with each of the others in turn as its second
 /// argument.
-fn cannot_fail(update: &str, part: &Value, others: &[Value]) -> bool {
+pub(super) fn cannot_fail(update: &str, part: &Value, others: &[Value]) -> bool {
     /// A number prints as no more than this many bytes.
     const SCALAR_BYTES: usize = 400;
     let bytes = |value: &Value| value.as_str().map(str::len).or((!value.tag().is_heap()).then_some(SCALAR_BYTES));

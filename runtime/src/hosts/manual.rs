@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use super::GROUPS;
 use super::json::MAX_NESTING;
 use super::numerals::MAX_PLACES;
-use super::{Count, GROUPS, Host};
 use crate::number::MAX_BITS;
 use crate::value::MAX_LENGTH;
 use crate::world::{MAX_DEPTH, MAX_FIBERS, MAX_NESTED_FIBERS};
@@ -13,15 +13,6 @@ const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/hosts.md");
 
 /// What stands above this line is written by hand.
 const MARK: &str = "<!-- The rest is generated: UPDATE_DOCS=1 cargo test -p pat-runtime --features native manual -->\n";
-
-fn call(host: &Host) -> String {
-    let parameters = host.parameter_names.iter().zip(host.parameters).map(|(name, parameter)| match parameter.count {
-        Count::One => (*name).to_owned(),
-        Count::Optional => format!("{name}?"),
-        Count::Rest => format!("{name}..."),
-    });
-    format!("{}({})", host.name, Vec::from_iter(parameters).join(", "))
-}
 
 fn generate(page: &mut String) -> std::fmt::Result {
     let limits = [
@@ -42,7 +33,7 @@ fn generate(page: &mut String) -> std::fmt::Result {
         }
         for host in hosts {
             let needs = host.capability.map_or_else(String::new, |needed| format!(" Needs `{}`.", needed.name()));
-            writeln!(page, "| `{}` | {}{needs} |", call(host), host.summary.replace('|', "\\|"))?;
+            writeln!(page, "| `{}` | {}{needs} |", host.usage(), host.summary.replace('|', "\\|"))?;
         }
     }
     Ok(())

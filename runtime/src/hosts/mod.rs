@@ -28,6 +28,7 @@ mod random;
 mod regexes;
 mod resources;
 mod rounding;
+mod session;
 mod sets;
 #[cfg(feature = "native")]
 mod sockets;
@@ -94,7 +95,7 @@ pub static GROUPS: &[Group] = &[
 ];
 
 /// What only bytecode may call.
-static PRIVATE: &[&[Host]] = &[operators::HOSTS, members::HOSTS, internal::HOSTS];
+static PRIVATE: &[&[Host]] = &[operators::HOSTS, members::HOSTS, internal::HOSTS, session::HOSTS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HostId(pub u32);

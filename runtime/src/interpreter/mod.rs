@@ -289,10 +289,11 @@ fn dynamic_callee(world: &mut World, window: Window, call: &Instruction) -> Opti
 
 #[cold]
 fn offer_loop(world: &mut World, stack: &mut Stack, frame: Frame) -> LoopOutcome {
-    let Some(jit) = world.jit() else {
+    let function = world.code.function(frame.function().id).clone();
+    // A fiber that was suspended when its world was relinked runs bytecode that the JIT no longer knows.
+    let Some(jit) = world.jit().filter(|_| std::ptr::eq(&*function, frame.function())) else {
         frame.running().feedback.countdown.set(u32::MAX);
         return LoopOutcome::Declined;
     };
-    let function = world.code.function(frame.function().id).clone();
     jit.enter_loop(world, &function, frame.position(), stack.registers_of(&frame))
 }

@@ -11,11 +11,13 @@ const MAX_EXCERPT: usize = 60;
 impl Value {
     /// The printed form for a message: with text in quotes, unit by name, and cut short if long.
     pub fn excerpt(&self) -> String {
-        let mut excerpt = Excerpt(String::new());
-        if self.write(&mut excerpt, true).is_err() {
-            excerpt.0.push_str("...");
-        }
-        excerpt.0
+        self.quoted_within(MAX_EXCERPT).unwrap_or_else(|start| start + "...")
+    }
+
+    /// The same form if it takes no more than this many bytes, or else as much of it as fits.
+    pub fn quoted_within(&self, bytes: usize) -> Result<String, String> {
+        let mut excerpt = Excerpt(String::new(), bytes);
+        if self.write(&mut excerpt, true).is_ok() { Ok(excerpt.0) } else { Err(excerpt.0) }
     }
 
     /// The kind and an excerpt, as a message says them: `the list [1, 2]`.
@@ -78,12 +80,12 @@ impl Value {
     }
 }
 
-/// A writer that fails once it is full.
-struct Excerpt(String);
+/// A writer that fails past this many bytes.
+struct Excerpt(String, usize);
 
 impl Write for Excerpt {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let fitting = text.floor_char_boundary(MAX_EXCERPT - self.0.len());
+        let fitting = text.floor_char_boundary(self.1 - self.0.len());
         self.0.push_str(&text[..fitting]);
         if fitting == text.len() { Ok(()) } else { Err(fmt::Error) }
     }

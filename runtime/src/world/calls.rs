@@ -96,7 +96,7 @@ impl World {
     /// The reference does not borrow the world, and so is only for code that runs inside a call on it.
     #[inline]
     pub(crate) fn function<'w>(&mut self, id: FunctionId) -> &'w Function {
-        // SAFETY: a world never unloads a function, and is not dropped while a call on it is under way.
+        // SAFETY: a world neither unloads a function nor is dropped while a call on it is under way.
         unsafe { &*std::rc::Rc::as_ptr(self.code.function(id)) }
     }
 

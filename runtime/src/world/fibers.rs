@@ -76,7 +76,7 @@ pub(crate) struct Fibers {
     /// When the running fiber should pause.
     deadline: Option<Instant>,
     nested: usize,
-    under_way: usize,
+    pub(super) under_way: usize,
     spare_stacks: Vec<DefaultStack>,
 }
 

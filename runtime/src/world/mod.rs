@@ -5,6 +5,7 @@ mod events;
 #[cfg(feature = "native")]
 mod fibers;
 mod objects;
+mod relink;
 mod report;
 mod snapshot;
 mod stack;

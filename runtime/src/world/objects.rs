@@ -100,6 +100,8 @@ impl Objects {
             || amendment.parent.as_ref().is_some_and(|parent| declared.parent.as_ref() != Some(parent))
             || amendment.traits.as_ref().is_some_and(|traits| declared.traits.as_ref() != Some(traits));
         if changes {
+            // A session's second `class` statement replaces the first.
+            declared.parent.take_if(|_| declared.members.is_some() && amendment.members.is_some());
             *declared = Amendment {
                 parent: amendment.parent.or(declared.parent.take()),
                 traits: amendment.traits.or(declared.traits.take()),

@@ -81,7 +81,8 @@ impl Generator<'_> {
             Expression::Variable(variable, span) => return Some(self.read(*variable, *span)),
             Expression::Function(callee) => return Some(self.function_value(callee)),
             Expression::Closure(index, captures) => {
-                let mut operands = vec![self.constant(self.target(&Callee::Own(*index)).encode())];
+                let target = self.target(&Callee::Own(*index));
+                let mut operands = vec![self.constant(target.encode())];
                 operands.extend(captures.iter().map(|&variable| Operand::of_register(self.register_of(variable))));
                 return self.build(Tag::Closure, operands, result);
             }
@@ -134,18 +135,20 @@ impl Generator<'_> {
         self.constant(i64::from(self.function.unit().map_or(0, |unit| unit.first_global) + index))
     }
 
-    fn target(&self, callee: &Callee) -> Target {
+    fn target(&mut self, callee: &Callee) -> Target {
         let first = self.function.unit().map_or(0, |unit| unit.first_function);
         let target = match callee {
             Callee::Own(index) => Some(Target::Function(FunctionId(first + index))),
             Callee::Library(name) => self.code.library.function_named(name).map(FunctionId).map(Target::Function),
             Callee::Host(name) => hosts::find(name).map(Target::Host),
+            Callee::Latest(name) => self.code.named(&name.as_str().into()).map(|closure| closure.target()),
         };
         target.expect("the IR was verified")
     }
 
     fn function_value(&mut self, callee: &Callee) -> Operand {
-        self.constant(Closure::of(self.target(callee)))
+        let target = self.target(callee);
+        self.constant(Closure::of(target))
     }
 
     /// The variable if it holds a closure, else the function of the same name.
@@ -168,6 +171,15 @@ impl Generator<'_> {
     }
 
     fn call(&mut self, callee: &Callee, arguments: &[Expression], result: Register, span: Span) -> Option<Operand> {
+        if let Callee::Latest(name) = callee
+            && !self.takes(name, arguments.len())
+        {
+            // `apply` says what is wrong, if the call is ever made.
+            let mut operands = vec![self.text(name)];
+            operands.extend(self.values(arguments));
+            self.host("apply", operands, result, span);
+            return None;
+        }
         let action = match self.target(callee) {
             Target::Function(id) => Action::Call(id),
             Target::Host(id) => Action::Host(id.host()),
@@ -188,6 +200,12 @@ impl Generator<'_> {
             }
         }
         None
+    }
+
+    /// Whether a function of this name takes that many arguments.
+    fn takes(&mut self, name: &str, count: usize) -> bool {
+        let target = self.code.named(&name.into()).map(|closure| closure.target());
+        matches!(target, Some(Target::Function(id)) if self.code.function(id).parameters == count)
     }
 
     fn record(&mut self, entries: &[(String, Expression)], result: Register) -> Option<Operand> {

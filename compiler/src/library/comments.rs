@@ -1,0 +1,26 @@
+//! What the library's source says about a public function.
+
+use super::{Library, base_name, needs_no_include};
+
+pub struct Description<'a> {
+    pub parameters: Vec<String>,
+    /// The lines of the comment above it, without their `#`.
+    pub comment: Vec<&'a str>,
+    /// The file that a program must include to call it, if any.
+    pub include: Option<&'a str>,
+}
+
+impl Library {
+    pub fn describe(&self, name: &str) -> Option<Description<'_>> {
+        let export = self.export(name)?;
+        let file = &self.catalogue.files[export.file];
+        let text = str::from_utf8(&self.contents[file.text.clone()]).ok()?;
+        let above = text.split_once(&format!("make a function called {name} ")).map_or("", |(above, _)| above);
+        let lines = above.lines().rev().map_while(|line| line.strip_prefix('#'));
+        let mut comment: Vec<_> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+        comment.reverse();
+        let mut parameters = self.function(export.index).variables;
+        parameters.truncate(export.parameters as usize);
+        Some(Description { parameters, comment, include: (!needs_no_include(file.name)).then(|| base_name(file.name)) })
+    }
+}
