@@ -54,6 +54,9 @@ pub enum Problem {
     ReservedWord(String),
     TooDeep,
     TooLarge,
+    NotAConstant(String),
+    LoneVariable(String),
+    ArithmeticTooDeep,
 
     MissingInclude { path: String, nearest: Option<String> },
     UnreadableInclude { path: String, reason: String },

@@ -13,9 +13,20 @@
 //! | `when E block` | `$when("E", closure of (event_name, event_data))` |
 //! | `class` | `$class(name, parent or unit, [trait, ...], [[field, default], ...], [[method, closure], ...])` |
 //! | `budgeted(ms, id) block` | `$budgeted(ms, id or false, closure)`; its loop bodies start with `$pause_point()` |
+//! | `goal g { ... }`, `pursue g`, `activate steps` | `$goal("g", [atom, ...])`, `$pursue("g")`, `$activate(steps)` |
+//! | `"X"` in the list literals of `rule_add`, `solve`, `why*` or `action_add*` | `$quoted_var("X")` |
 //!
 //! A method's closure always takes `self` first. `o.f = v` calls `set_var`, `o.m(x)` calls `send`, and
 //! `$"a{x}"` is `"a" + x`.
+//!
+//! `rule p(t) :- c, d.` is `rule_add("p", [t], [c, d])`, and every call in it has the span of the whole statement:
+//!
+//! | In a rule | Expression |
+//! |---|---|
+//! | `X`, `_`, `_x`; `abc`, `"abc"`; `-1` | `logic_var("X")`, and so on; the text; the integer |
+//! | `p(t, u)`, `p`; `not p(t)` | `["p", [t, u]]`, `["p", []]`; `["not", "p", [t]]` |
+//! | `a < b`, `a + b` | `["<", a, b]`, `["+", a, b]`. `==` is written `=`, `%` is `mod`, and `-X` is `0 - X` |
+//! | `N = count : { c }`, `N = sum a : { c }` | `["count", N, [c]]`, `["sum", N, a, [c]]` |
 
 use serde::{Deserialize, Serialize};
 

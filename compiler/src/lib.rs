@@ -5,6 +5,7 @@
 //! checks IR that came from anywhere else.
 
 pub mod ir;
+pub mod rules;
 pub mod session;
 
 mod error;

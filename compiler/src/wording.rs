@@ -5,6 +5,7 @@ use std::fmt;
 use crate::MAX_SOURCE_BYTES;
 use crate::error::{Habit, Problem};
 use crate::ir::MAX_NESTING;
+use crate::rules::MAX_DEPTH;
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -21,6 +22,9 @@ impl fmt::Display for Problem {
             ReservedWord(word) => write!(f, "`{word}` is a reserved word, so it cannot be a name"),
             TooDeep => write!(f, "this is nested too deeply"),
             TooLarge => write!(f, "a program's text cannot be larger than {} MiB", MAX_SOURCE_BYTES >> 20),
+            NotAConstant(number) => write!(f, "a constant is a string or a 64-bit integer, and {number} is neither"),
+            LoneVariable(name) => write!(f, "the variable `{name}` cannot stand alone"),
+            ArithmeticTooDeep => write!(f, "arithmetic in a rule cannot be more than {MAX_DEPTH} operators deep"),
 
             MissingInclude { path, .. } => write!(f, "cannot find `{path}` beside this file or in the bundled library"),
             UnreadableInclude { path, reason } => write!(f, "cannot read `{path}`: {reason}"),
@@ -59,6 +63,7 @@ impl Problem {
         }
     }
 
+    /// What to try.
     pub fn hint(&self) -> Option<String> {
         use Problem::*;
         Some(match self {
@@ -69,6 +74,7 @@ impl Problem {
             StrayCharacter('&') => "write `and`, or `band` for bits".into(),
             StrayCharacter('^') => "write `pow(x, y)`, or `bxor` for bits".into(),
             StrayCharacter(c) if c.is_whitespace() => "replace it with an ordinary space".into(),
+            NotAConstant(number) => format!("write \"{number}\" to keep it as text"),
             UnterminatedHole => "write `{{` for a brace".into(),
             Unexpected { habit: Some(habit), .. } => habit.correction(),
             TooDeep => format!("the limit is about {MAX_NESTING} levels, and each operator in a chain adds one"),

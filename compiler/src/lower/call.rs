@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
                     *function = Expression::Function(Callee::Own(index));
                 }
             }
-            ("rule_add" | "solve" | "action_add" | "action_add_numeric", _) => {
+            ("rule_add" | "solve" | "why" | "why_not" | "why_text" | "action_add" | "action_add_numeric", _) => {
                 self.mark_logic_variables(&mut arguments, span)?;
             }
             _ => {}

@@ -1,28 +1,20 @@
-//! Lowers the syntax of logic and planning to host calls. An atom is `[predicate, [argument, ...]]`.
-//!
-//! | Form | Call |
-//! |---|---|
-//! | `rule p(X) :- q(X).` | `rule_add("p", [logic_var("X")], [atom, ...])` |
-//! | `goal g { ... }` | `$goal("g", [atom, ...])` |
-//! | `pursue g` | `$pursue("g")` |
-//! | `activate steps` | `$activate(steps)` |
+//! Lowers the syntax of logic and planning to host calls on plain data, which [`crate::ir`] describes.
 
 use super::body::Lowering;
 use super::expression::text;
 use crate::error::{Outcome, Problem};
 use crate::ir::{Expression, Literal, Span};
-use crate::syntax::ast::{ExpressionId, Name, Term, TermArgument};
+use crate::rules::{self, Aggregate, Atom, Clause, Term, looks_like_variable};
+use crate::syntax::ast::{ExpressionId, Name};
 
 impl Lowering<'_, '_> {
-    pub fn rule(&self, head: &Term, body: &[Term], span: Span) -> Outcome<Expression> {
-        let mut wildcards = 0;
-        let arguments = self.term_arguments(head, &mut wildcards)?;
-        let body = self.atoms(body, &mut wildcards)?;
-        self.logic_call("rule_add", vec![self.quote(head.predicate.symbol), arguments, body], span)
+    pub fn rule(&mut self, Clause { head, body }: &Clause, span: Span) -> Outcome<Expression> {
+        let arguments = vec![text(&head.predicate), self.terms(&head.terms, span)?, self.literals(body, span)?];
+        self.logic_call("rule_add", arguments, span)
     }
 
-    pub fn goal(&self, name: Name, terms: &[Term], span: Span) -> Outcome<Expression> {
-        self.logic_call("$goal", vec![self.quote(name.symbol), self.atoms(terms, &mut 0)?], span)
+    pub fn goal(&self, name: Name, atoms: &[Atom], span: Span) -> Outcome<Expression> {
+        self.logic_call("$goal", vec![self.quote(name.symbol), list(atoms, |atom| self.atom(atom, span))?], span)
     }
 
     pub fn activate(&mut self, steps: ExpressionId, span: Span) -> Outcome<Expression> {
@@ -40,10 +32,9 @@ impl Lowering<'_, '_> {
             let Expression::List(items) = expression else { continue };
             for item in items.iter_mut() {
                 if let Expression::Literal(Literal::Text(name)) = item
-                    && name.starts_with(|c: char| c.is_ascii_uppercase())
-                    && name[1..].bytes().all(|byte| byte.is_ascii_digit())
+                    && looks_like_variable(name)
                 {
-                    *item = self.logic_variable(name, span)?;
+                    *item = self.logic_call("$quoted_var", vec![text(name)], span)?;
                 }
             }
             self.mark_logic_variables(items, span)?;
@@ -51,30 +42,53 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
-    fn atoms(&self, terms: &[Term], wildcards: &mut usize) -> Outcome<Expression> {
-        let atoms = terms.iter().map(|term| {
-            Ok(Expression::List(vec![self.quote(term.predicate.symbol), self.term_arguments(term, wildcards)?]))
-        });
-        atoms.collect::<Outcome<_>>().map(Expression::List)
+    fn literals(&mut self, body: &[rules::Literal], span: Span) -> Outcome<Expression> {
+        list(body, |literal| self.descend(2, span, |this| this.literal(literal, span)))
     }
 
-    /// Each `_` becomes a variable of its own, numbered by `wildcards`.
-    fn term_arguments(&self, term: &Term, wildcards: &mut usize) -> Outcome<Expression> {
-        let arguments = term.arguments.iter().map(|argument| match argument {
-            TermArgument::Literal(literal) => Ok(Expression::Literal(literal.clone())),
-            TermArgument::Name(name) => match self.tree.text(name.symbol) {
-                "_" => {
-                    *wildcards += 1;
-                    self.logic_variable(&format!("_{wildcards}"), name.span)
-                }
-                word if word.starts_with(|c: char| c.is_ascii_uppercase()) => self.logic_variable(word, name.span),
-                word => Ok(text(word)),
-            },
-        });
-        arguments.collect::<Outcome<_>>().map(Expression::List)
+    fn literal(&mut self, literal: &rules::Literal, span: Span) -> Outcome<Expression> {
+        Ok(Expression::List(match literal {
+            rules::Literal::Positive(atom) => return self.atom(atom, span),
+            rules::Literal::Negative(atom) => vec![text("not"), text(&atom.predicate), self.terms(&atom.terms, span)?],
+            rules::Literal::Comparison(left, comparator, right, _) => {
+                vec![text(comparator), self.arithmetic(left, span)?, self.arithmetic(right, span)?]
+            }
+            rules::Literal::Aggregate(aggregate) => {
+                let Aggregate { result, function, operand, body, .. } = &**aggregate;
+                let mut parts = vec![text(function), self.term(result, span)?];
+                parts.extend(operand.as_ref().map(|operand| self.arithmetic(operand, span)).transpose()?);
+                parts.push(self.literals(body, span)?);
+                parts
+            }
+        }))
     }
 
-    fn logic_variable(&self, name: &str, span: Span) -> Outcome<Expression> {
-        self.logic_call("logic_var", vec![text(name)], span)
+    fn arithmetic(&mut self, expression: &rules::Expression, span: Span) -> Outcome<Expression> {
+        match expression {
+            rules::Expression::Term(term) => self.term(term, span),
+            rules::Expression::Binary(left, operator, right) => self.descend(1, span, |this| {
+                Ok(Expression::List(vec![text(operator), this.arithmetic(left, span)?, this.arithmetic(right, span)?]))
+            }),
+        }
     }
+
+    fn atom(&self, atom: &Atom, span: Span) -> Outcome<Expression> {
+        Ok(Expression::List(vec![text(&atom.predicate), self.terms(&atom.terms, span)?]))
+    }
+
+    fn terms(&self, terms: &[Term], span: Span) -> Outcome<Expression> {
+        list(terms, |term| self.term(term, span))
+    }
+
+    fn term(&self, term: &Term, span: Span) -> Outcome<Expression> {
+        match term {
+            Term::Integer(integer) => Ok(Expression::Literal(Literal::Int(*integer))),
+            Term::Text(constant) => Ok(text(constant)),
+            Term::Variable { name, .. } => self.logic_call("logic_var", vec![text(name)], span),
+        }
+    }
+}
+
+fn list<T>(items: &[T], lower: impl FnMut(&T) -> Outcome<Expression>) -> Outcome<Expression> {
+    items.iter().map(lower).collect::<Outcome<_>>().map(Expression::List)
 }

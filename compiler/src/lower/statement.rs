@@ -65,8 +65,8 @@ impl Lowering<'_, '_> {
                 }
                 _ => Statement::Contract(kind, self.expression(condition)?, self.owner.to_owned(), text.clone(), span),
             },
-            StatementKind::Rule { head, body } => Statement::Evaluate(self.rule(head, body, span)?),
-            StatementKind::Goal { name, terms } => Statement::Evaluate(self.goal(*name, terms, span)?),
+            StatementKind::Rule(clause) => Statement::Evaluate(self.rule(clause, span)?),
+            StatementKind::Goal { name, atoms } => Statement::Evaluate(self.goal(*name, atoms, span)?),
 
             StatementKind::Break => return Err(Problem::OutsideLoop("break").at(span)),
             StatementKind::Continue => return Err(Problem::OutsideLoop("continue").at(span)),

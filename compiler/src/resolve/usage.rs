@@ -137,7 +137,7 @@ impl Survey<'_> {
                     }
                 }
             }
-            StatementKind::Rule { .. }
+            StatementKind::Rule(_)
             | StatementKind::Goal { .. }
             | StatementKind::Function(_)
             | StatementKind::Include(_) => {}

@@ -8,6 +8,7 @@ use std::ops::Index;
 use string_interner::{DefaultStringInterner, DefaultSymbol};
 
 use crate::ir::{BinaryOperator, ContractKind, Literal, Span, UnaryOperator};
+use crate::rules::{Atom, Clause};
 
 pub type Symbol = DefaultSymbol;
 pub type Block = Vec<Statement>;
@@ -127,13 +128,10 @@ pub enum StatementKind {
         condition: ExpressionId,
         text: String,
     },
-    Rule {
-        head: Term,
-        body: Vec<Term>,
-    },
+    Rule(Clause),
     Goal {
         name: Name,
-        terms: Vec<Term>,
+        atoms: Vec<Atom>,
     },
     Function(Function),
     When {
@@ -187,16 +185,6 @@ impl Pattern {
         }
         names
     }
-}
-
-pub struct Term {
-    pub predicate: Name,
-    pub arguments: Vec<TermArgument>,
-}
-
-pub enum TermArgument {
-    Name(Name),
-    Literal(Literal),
 }
 
 pub struct Expression {

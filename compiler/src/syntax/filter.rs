@@ -7,6 +7,7 @@
 //! It never rejects a program, except for nesting too deeply. After a mistake its stack may be wrong, but by then
 //! the parser has stopped.
 
+use super::datalog;
 use super::lookahead::Ahead;
 use super::token::{Lexeme, Token};
 use crate::error::{Fault, Outcome, Problem};
@@ -105,6 +106,9 @@ impl<'text> Filter<'_, 'text> {
 
     fn step(&mut self) {
         use Position::*;
+        if self.top() == Some(Open::Rule) {
+            return self.rule_step();
+        }
         let token = self.ahead.token();
         let next = self.ahead.skip(1).token();
         let is_key = self.top() == Some(Open::Record) && next == Token::Colon;
@@ -129,7 +133,6 @@ impl<'text> Filter<'_, 'text> {
             Token::Goal if next == Token::ParenOpen => self.emit(Token::Name, AfterOperand),
             Token::Goal => self.open(token, Open::Header(Construct::Goal), BeforeName),
             Token::Rule => self.open(token, Open::Rule, BeforeName),
-            Token::Dot if self.top() == Some(Open::Rule) => self.close(token),
             Token::Dot => self.emit(token, BeforeMember),
 
             Token::ParenOpen | Token::BracketOpen | Token::HoleOpen => self.open(token, Open::Bracket, BeforeOperand),
@@ -145,10 +148,23 @@ impl<'text> Filter<'_, 'text> {
         }
     }
 
+    /// Up to its `.`, a rule has no statements or blocks to keep track of.
+    fn rule_step(&mut self) {
+        let previous = self.output.last().map_or(Token::Rule, |last| last.lexeme.token);
+        match self.ahead.token() {
+            Token::Newline => self.ahead = self.ahead.past_newlines(),
+            Token::Dot => self.close(Token::Dot),
+            _ => {
+                let next = self.ahead.skip(1).past_newlines().token();
+                self.emit(datalog::classify(previous, self.ahead.first(), next), Position::BeforeOperand);
+            }
+        }
+    }
+
     fn newline(&mut self) {
         let next = self.ahead.past_newlines();
         let continues = match self.top() {
-            Some(Open::Bracket | Open::Record | Open::Parameters | Open::Rule) => true,
+            Some(Open::Bracket | Open::Record | Open::Parameters) => true,
             Some(Open::BraceBlock(Construct::Goal)) => true,
             Some(Open::Header(_)) if next.opens_block() || next.first().is_name("then") => true,
             _ => match self.position {

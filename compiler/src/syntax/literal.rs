@@ -34,6 +34,11 @@ pub fn unescape(text: &str) -> String {
     value
 }
 
+/// The inverse of [`unescape`].
+pub fn escape(text: &str) -> String {
+    text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\t', r"\t").replace('\r', r"\r")
+}
+
 /// The value of a template's text, in which a doubled brace is one brace.
 pub fn template_text(text: &str) -> Literal {
     Literal::Text(unescape(text).replace("{{", "{").replace("}}", "}"))

@@ -30,13 +30,18 @@ const PUNCTUATION: [&str; 16] = [
 
 /// Explains why the last of `tokens` cannot come next. `expected` holds the grammar's terminals, quoted.
 pub fn explain(tokens: &[Filtered], expected: &[String], text: &str, base: u32) -> Fault {
-    let expected: Vec<&str> = expected.iter().map(|quoted| &quoted[1..quoted.len() - 1]).collect();
+    let quoted = expected;
+    let expected = unquote(quoted);
     let (&Filtered { lexeme: found, opener }, before) = tokens.split_last().expect("the parser read a token");
     let previous = before.last().map(|filtered| filtered.lexeme);
     let lines = Lines { text, base };
 
     if let Some(word) = misused_reserved_word(found, previous, &expected) {
         return Problem::ReservedWord(word.text.to_owned()).at(word.span());
+    }
+
+    if opener.is_some_and(|opener| &text[(opener.0 - base) as usize..(opener.1 - base) as usize] == "rule") {
+        return explain_in_rule(found, quoted);
     }
 
     let closer = CLOSERS.into_iter().find(|closer| expected.contains(closer));
@@ -66,6 +71,32 @@ pub fn explain(tokens: &[Filtered], expected: &[String], text: &str, base: u32) 
         Some(opener) => problem.at(found.span()).see(opener),
         None => problem.at(found.span()),
     }
+}
+
+/// Explains why `found` cannot come next in a rule or goal.
+pub fn explain_in_rule(found: Lexeme, expected: &[String]) -> Fault {
+    let expected = unquote(expected);
+    let has = |terminal: &&str| expected.contains(terminal);
+    let whole = match () {
+        () if has(&"not") => Some("a condition"),
+        () if has(&"number") => Some("a variable or a constant"),
+        () if has(&"name") => Some("the name of a predicate"),
+        () if has(&"<") => Some("a comparison"),
+        () if has(&"+") => Some("an operator"),
+        () if expected == ["-"] => Some("the `-` of `:-`"),
+        () => None,
+    };
+    let marks = [",", ")", "{", "}", ".", ":"].into_iter().filter(has);
+    let marks = marks.map(|mark| describe(if mark == ":" && has(&".") { ":-" } else { mark }));
+    let mut expected: Vec<_> = whole.map(str::to_owned).into_iter().chain(marks).collect();
+    if expected.is_empty() {
+        expected.push("nothing more".to_owned());
+    }
+    Problem::Unexpected { expected, found: describe_found(found), habit: None }.at(found.span())
+}
+
+fn unquote(terminals: &[String]) -> Vec<&str> {
+    terminals.iter().map(|quoted| &quoted[1..quoted.len() - 1]).collect()
 }
 
 /// Whether the block at `opener` has `else if` on one line, which opens a second `if` that needs its own `end`.
@@ -102,7 +133,6 @@ fn summarise(expected: &[&str]) -> Vec<String> {
         // The parser may have finished every tighter level already, so only the loosest operator is sure to be listed.
         () if has("|>") => "an operator",
         () if has("=") => return vec![describe("=")],
-        () if has(".") && has(":") => return vec![describe("."), describe(":-")],
         () => {
             let named = expected.iter().filter(|&&terminal| !matches!(terminal, "end of file" | "} elif" | "} else"));
             return named.map(|terminal| describe(terminal)).collect();

@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod builder;
+mod datalog;
 mod filter;
 mod habit;
 mod lexer;
@@ -24,6 +25,8 @@ use crate::error::{Outcome, Problem};
 use crate::ir::Span;
 use ast::{Block, Tree};
 use builder::Builder;
+pub use datalog::{is_bare_constant, parse_clauses, parse_goal};
+pub use literal::escape;
 use token::Token;
 
 /// Parses one file, whose text starts at offset `base`, into `tree`. Of several mistakes, it reports the first.

@@ -123,9 +123,12 @@ pub enum Token {
     Case,
     Continue,
     Contract(ContractKind),
+    Count,
     Do,
     End,
     Field,
+    /// `sum`, `min` or `max`.
+    Fold(&'static str),
     For,
     In,
     Include,

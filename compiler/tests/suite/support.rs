@@ -27,6 +27,7 @@ pub const HOSTS: &[Signature] = &[
     host("rule_add", 3, Some(3)),
     host("solve", 2, Some(2)),
     host("logic_var", 1, Some(1)),
+    host("$quoted_var", 1, Some(1)),
     host("$goal", 2, Some(2)),
     host("$pursue", 1, Some(1)),
     host("$activate", 1, Some(1)),

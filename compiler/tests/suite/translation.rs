@@ -31,7 +31,7 @@ fn captures(program: &Program) -> &[String] {
 fn logic_becomes_host_calls() {
     assert_eq!(
         outline("rule p(X, a) :- q(X, _, _, -1, \"Y\")."),
-        "rule_add(p, [logic_var(X), a], [[q, [logic_var(X), logic_var(_1), logic_var(_2), Int(-1), Y]]])"
+        "rule_add(p, [logic_var(X), a], [[q, [logic_var(X), logic_var(_), logic_var(_), Int(-1), Y]]])"
     );
     assert_eq!(outline("goal g { require(a)\n match(b), }"), "$goal(g, [[require, [a]], [match, [b]]])");
     assert_eq!(outline("activate pursue g"), "$activate($pursue(g))");
@@ -42,7 +42,7 @@ fn logic_becomes_host_calls() {
 fn only_a_short_capital_in_a_list_is_a_logic_variable() {
     assert_eq!(
         outline(r#"solve("P", ["X", ["Y2"], "Dune", "", len("Z")])"#),
-        "solve(P, [logic_var(X), [logic_var(Y2)], Dune, , len(Z)])"
+        "solve(P, [$quoted_var(X), [$quoted_var(Y2)], Dune, , len(Z)])"
     );
 }
 

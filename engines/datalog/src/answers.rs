@@ -13,11 +13,12 @@ pub struct Answers {
     variables: Vec<Variable>,
     columns: Vec<Vec<Value>>,
     len: usize,
+    pub(crate) stored: usize,
 }
 
 impl Answers {
     pub(crate) fn new(variables: Vec<Variable>) -> Self {
-        Answers { columns: vec![Vec::new(); variables.len()], variables, len: 0 }
+        Answers { columns: vec![Vec::new(); variables.len()], variables, len: 0, stored: 0 }
     }
 
     pub(crate) fn append(&mut self, relation: &Relation, columns: &[usize], rows: &[u32]) {
@@ -32,6 +33,7 @@ impl Answers {
     pub(crate) fn deduplicate(&mut self) {
         let mut firsts = Selection::default();
         Set::default().insert(&borrow(&self.columns), self.len, &mut firsts);
+        self.stored = firsts.partition_point(|&row| (row as usize) < self.stored);
         self.rearrange(&firsts);
     }
 
@@ -49,6 +51,11 @@ impl Answers {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// How many of the answers are stored facts. Until they are sorted, those come first.
+    pub fn stored(&self) -> usize {
+        self.stored
     }
 
     pub fn is_empty(&self) -> bool {

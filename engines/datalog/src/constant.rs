@@ -56,7 +56,13 @@ pub(crate) struct Constants {
     large: Mutex<LargeIntegers>,
 }
 
-#[derive(Default)]
+impl Clone for Constants {
+    fn clone(&self) -> Self {
+        Constants { texts: self.texts.clone(), large: Mutex::new(self.large().clone()) }
+    }
+}
+
+#[derive(Clone, Default)]
 struct LargeIntegers {
     values: HashMap<i64, Value>,
     integers: Vec<i64>,

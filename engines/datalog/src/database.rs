@@ -23,7 +23,22 @@ pub struct Database {
     by_name: HashMap<Box<str>, Predicate>,
 }
 
-#[derive(Default)]
+/// The copy has the facts and rules, and derives what it needs for itself.
+impl Clone for Database {
+    fn clone(&self) -> Self {
+        Database {
+            parallelism: self.parallelism,
+            constants: self.constants.clone(),
+            program: self.program.clone(),
+            stored: self.stored.iter().map(Relation::compacted).collect(),
+            declarations: self.declarations.clone(),
+            by_name: self.by_name.clone(),
+            ..Database::default()
+        }
+    }
+}
+
+#[derive(Clone, Default)]
 struct Declaration {
     name: Box<str>,
     declared: bool,
@@ -104,6 +119,12 @@ impl Database {
         }
     }
 
+    /// An atom, in any rule, whose predicate is not defined.
+    pub fn undefined(&self) -> Option<&Atom> {
+        let atoms = self.predicates().flat_map(|predicate| self.program.dependencies(predicate));
+        atoms.map(|(atom, _)| atom).find(|atom| !self.is_defined(atom.predicate))
+    }
+
     /// Stores a fact, and says whether it was new.
     pub fn insert(&mut self, predicate: Predicate, values: &[Value]) -> Result<bool, Error> {
         self.prepare(predicate, values.len(), 1)?;
@@ -139,7 +160,9 @@ impl Database {
         Ok(self.fact_count(predicate) > 0 && self.stored[predicate.index()].retract(values))
     }
 
+    /// Removes a predicate's facts, and leaves it undefined unless it has rules.
     pub fn retract_all(&mut self, predicate: Predicate) {
+        self.declarations[predicate.index()].declared = false;
         self.stored[predicate.index()].clear();
     }
 
@@ -185,6 +208,7 @@ impl Database {
             removed.into_iter().rev().for_each(|definition| self.program.restore(definition));
             return Err(error);
         }
+        let replaced = removed.iter().map(|definition| &definition.rule.head.predicate);
         let changed: HashSet<_> = heads.iter().chain(replaced).collect();
         self.views.retain(|_, view| !changed.iter().any(|&&predicate| view.depends_on(predicate)));
         Ok(())

@@ -36,7 +36,7 @@ impl Definition {
 /// Predicates that depend on each other share a stratum, and otherwise depend only on lower ones.
 pub(crate) type Strata = HashMap<Predicate, usize>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     definitions: HashMap<Predicate, Vec<Definition>>,
     /// For each predicate that some rule mentions, its arity and the number of mentions.

@@ -26,13 +26,14 @@ impl Database {
         let Some(Sources { stored, derived }) = self.sources(goal, &filter, &Meter::new(budget))? else {
             return Ok(answers);
         };
-        let mut parts = 0;
-        for relation in [Some(stored), derived].into_iter().flatten() {
-            let rows = filter.rows(relation);
-            parts += usize::from(!rows.is_empty());
-            answers.append(relation, &filter.columns, &rows);
+        let rows = filter.rows(stored);
+        answers.append(stored, &filter.columns, &rows);
+        answers.stored = answers.len();
+        if let Some(derived) = derived {
+            let rows = filter.rows(derived);
+            answers.append(derived, &filter.columns, &rows);
         }
-        if parts > 1 || filter.has_wildcard && answers.len() > 1 {
+        if (1..answers.len()).contains(&answers.stored) || filter.has_wildcard && answers.len() > 1 {
             answers.deduplicate();
         }
         Ok(answers)
@@ -46,6 +47,16 @@ impl Database {
         }
         let sources = self.sources(goal, &filter, &Meter::new(budget))?;
         Ok(sources.map_or(0, |Sources { stored, derived }| filter.count(derived.unwrap_or(stored))))
+    }
+
+    /// The stored facts that match, in the order added.
+    pub fn matching_facts(&mut self, pattern: &Atom) -> Result<Vec<Vec<Value>>, Error> {
+        self.check_arity(pattern.predicate, pattern.terms.len(), Some(pattern.label))?;
+        let (filter, stored) = (Filter::new(pattern), &mut self.stored[pattern.predicate.index()]);
+        let rows = if stored.len() > 0 { filter.rows(stored) } else { Vec::new() };
+        let is_whole_row = filter.key.len() == stored.arity();
+        let values = |row| if is_whole_row { filter.values.to_vec() } else { stored.row(row).collect() };
+        Ok(rows.into_iter().map(values).collect())
     }
 
     /// `None` if nothing has the goal's predicate.

@@ -1,5 +1,7 @@
 //! Loading tables of facts, as people and spreadsheets save them.
 
+use std::path::Path;
+
 use csv::{ByteRecord, ReaderBuilder};
 
 use crate::constant::Constants;
@@ -19,7 +21,9 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn from_extension(extension: &str) -> Option<Format> {
+    /// By the extension, in any letter case.
+    pub fn of_file(path: &Path) -> Option<Format> {
+        let extension = path.extension()?;
         let known = [("facts", Format::Facts), ("tsv", Format::Tsv), ("csv", Format::Csv)];
         known.into_iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|(_, format)| format)
     }

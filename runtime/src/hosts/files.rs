@@ -37,7 +37,7 @@ fn cannot(action: &str, path: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::raised(format!("cannot {action} `{path}`: {error}"))
 }
 
-fn read(world: &mut World, path: &str, offset: u64, count: u64) -> Result<Vec<u8>> {
+pub(super) fn read(world: &mut World, path: &str, offset: u64, count: u64) -> Result<Vec<u8>> {
     // It may be a pipe or a terminal, and so wait.
     world.streams.flush()?;
     let read = || {

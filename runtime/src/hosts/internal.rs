@@ -85,8 +85,8 @@ fn range_bound(bound: Value) -> Result<i64> {
     i64::from_value(bound).or_else(|bound| fail!("range needs 64-bit integers, but got {}", bound.describe()))
 }
 
-fn contract_held(world: &mut World, function: Value, clause: Value) -> Option<bool> {
-    world.frozen_before.is_none().then(|| world.contracts_held.insert([function, clause].into()))
+fn contract_held(world: &mut World, function: Text, clause: Text) -> Option<bool> {
+    world.record_contract(&function, &clause)
 }
 
 /// Whether the host called `update` is sure to succeed on the part, with each of the others in turn as its second

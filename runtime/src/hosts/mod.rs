@@ -13,6 +13,7 @@ mod internal;
 mod json;
 mod lists;
 mod load;
+mod logic;
 #[cfg(all(test, feature = "native"))]
 mod manual;
 mod maps;
@@ -90,6 +91,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Processes", hosts: processes::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "TCP", hosts: sockets::HOSTS },
+    Group { title: "Facts and rules", hosts: logic::HOSTS },
     Group { title: "Generated code", hosts: load::HOSTS },
     Group { title: "State stores", hosts: states::HOSTS },
 ];

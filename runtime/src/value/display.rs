@@ -72,6 +72,8 @@ impl Value {
             write!(out, "{number}")
         } else if let Some(truth) = self.as_bool() {
             write!(out, "{truth}")
+        } else if let Some(variable) = self.as_logic_variable() {
+            out.write_str(&variable.name)
         } else if self.is_unit() {
             out.write_str(if quoted { "unit" } else { "" })
         } else {

@@ -24,7 +24,7 @@ impl Value {
             }
             Tag::Float | Tag::Wide => hasher.write_u64(number::hash_bits(self)),
             Tag::AsciiText | Tag::UnicodeText => self.as_str().hash(hasher),
-            Tag::Vector | Tag::Handle => self.serial().hash(hasher),
+            Tag::Vector | Tag::Handle => self.identity().hash(hasher),
             _ => hasher.write_usize(self.length().unwrap_or(0) << 4 | usize::from(self.rank())),
         }
     }

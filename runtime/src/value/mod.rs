@@ -32,6 +32,7 @@ mod set;
 mod shared;
 mod tag;
 mod text;
+mod variable;
 mod vector;
 
 use std::cell::Cell;
@@ -49,6 +50,7 @@ pub use map::{Fields, Map};
 pub use set::Set;
 pub use tag::{Tag, Types};
 pub use text::Text;
+pub use variable::LogicVariable;
 pub use vector::{Vector, Vectors};
 
 use crate::number::Wide;

@@ -49,6 +49,11 @@ impl Value {
         self.view().map(Vector::serial).or_else(|| self.view().map(Handle::serial))
     }
 
+    /// What tells one vec, handle or logic variable from another.
+    pub(super) fn identity(&self) -> (Option<&str>, Option<u64>) {
+        (self.as_logic_variable().map(|variable| &*variable.name), self.serial())
+    }
+
     /// PatLang's `==`: the total order's equality, except that NaN, alone or in a list, equals nothing.
     #[inline]
     pub fn equals(&self, other: &Value) -> bool {
@@ -89,7 +94,7 @@ fn compare_outsides(left: &Value, right: &Value, question: Question) -> Option<O
     Some(match left.tag() {
         Tag::Int | Tag::Float | Tag::Wide => number::total_order(left, right),
         Tag::ShortText | Tag::AsciiText | Tag::UnicodeText => left.as_str().cmp(&right.as_str()),
-        Tag::Vector | Tag::Handle => left.serial().cmp(&right.serial()),
+        Tag::Vector | Tag::Handle => left.identity().cmp(&right.identity()),
         _ => left.payload.cmp(&right.payload),
     })
 }

@@ -11,7 +11,7 @@ use num_bigint::BigInt;
 use num_complex::Complex64;
 use num_rational::BigRational;
 
-use super::{Closure, Handle, List, Map, Set, Tag, Value, Vector, Vectors};
+use super::{Closure, Handle, List, LogicVariable, Map, Set, Tag, Value, Vector, Vectors};
 use crate::code::Target;
 use crate::number::Wide;
 
@@ -38,6 +38,7 @@ enum Node {
     Floats(Box<[f64]>),
     /// A list, set, map or closure, and its parts as [`part`] gives them.
     Whole(Tag, Box<[Packed]>),
+    Variable(LogicVariable),
     Vector(u64),
     Handle(u64, HandleMaker),
     /// A vec or handle that the receiver has already.
@@ -136,6 +137,7 @@ impl Packer {
         let elements = || value.view().into_iter().flat_map(List::iter);
         let node = match (value.tag(), value.as_wide(), value.serial()) {
             _ if let Some(text) = value.as_str() => Node::Text(text.into()),
+            _ if let Some(variable) = value.as_logic_variable() => Node::Variable(variable.clone()),
             (_, Some(Wide::Big(big)), _) => Node::Big(big.clone()),
             (_, Some(Wide::Rational(rational)), _) => Node::Rational(rational.clone().into()),
             (_, Some(Wide::Complex(complex)), _) => Node::Complex(*complex),
@@ -208,6 +210,7 @@ impl Portable {
                 Node::Ints(integers) => List::from_iter(integers.iter().copied()).into(),
                 Node::Floats(floats) => List::from_iter(floats.iter().copied()).into(),
                 Node::Whole(tag, parts) => made.whole(*tag, parts),
+                Node::Variable(variable) => variable.clone().into(),
                 Node::Vector(serial) => vectors.create(renumber(*serial), List::new()).into(),
                 Node::Handle(serial, make) => make(renumber(*serial)).into(),
                 Node::Known(serial) => known[serial].clone(),

@@ -4,6 +4,7 @@ mod calls;
 mod events;
 #[cfg(feature = "native")]
 mod fibers;
+pub mod logic;
 mod objects;
 mod relink;
 mod report;
@@ -36,7 +37,7 @@ use crate::error::{Result, fail};
 use crate::hosts::Resources;
 use crate::interpreter::Stack;
 use crate::jit::{Jit, JitFactory, Patience};
-use crate::value::{Handle, List, Set, Value, Vector, Vectors};
+use crate::value::{Handle, List, Value, Vector, Vectors};
 use stack::MachineStack;
 
 /// Something outside a world that it may be allowed to touch.
@@ -97,8 +98,8 @@ pub struct World {
     pub(crate) capabilities: Vec<Capability>,
     /// The code to exit with if the program ends normally.
     pub(crate) exit_code: i32,
-    /// Each contract that has held, as `[function, clause]`.
-    pub(crate) contracts_held: Set,
+    /// Made when it is first used.
+    logic: Option<Box<logic::Logic>>,
     /// Counts the changes to what a name, method or event stands for. Machine code checks it before relying on one.
     pub epoch: u64,
     /// How many more calls may nest.
@@ -141,7 +142,7 @@ impl World {
             arguments: setup.arguments,
             capabilities: setup.capabilities,
             exit_code: 0,
-            contracts_held: Set::new(),
+            logic: None,
             epoch: 0,
             calls_left: MAX_DEPTH,
             watch: Watch::new(setup.interruptible, setup.max_steps),

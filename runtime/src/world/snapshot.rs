@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use pat_compiler::Library;
 
+use super::logic::Logic;
 use super::{Amendment, Capability, ClassId, Object, Setup, Streams, World};
 use crate::code::Unit;
 use crate::hosts::{VirtualFiles, copy_handle};
@@ -19,6 +20,7 @@ pub struct Snapshot {
     capabilities: Vec<Capability>,
     units: Vec<Unit>,
     virtual_files: VirtualFiles,
+    logic: Option<Box<Logic>>,
     hides_length: bool,
     next_serial: u64,
     values: Portable,
@@ -92,6 +94,7 @@ impl World {
             capabilities: self.capabilities.clone(),
             units: self.code.units().to_vec(),
             virtual_files: self.resources.virtual_files.clone(),
+            logic: self.logic.clone(),
             hides_length: self.objects.hides_length,
             next_serial: self.next_serial,
             values,
@@ -132,6 +135,7 @@ impl Snapshot {
             world.code.load(unit.program.clone(), unit.named);
         }
         world.next_serial = self.next_serial;
+        world.logic = self.logic.clone();
         world.resources.virtual_files = self.virtual_files.clone();
         let values = self.values.unpack(&world.vectors, &HashMap::new(), |serial| serial);
         world.code.globals_mut().iter_mut().zip(&self.globals).for_each(|(slot, &global)| *slot = values.get(global));

@@ -136,6 +136,13 @@ impl Relation {
         self.insert(&borrow(&columns), live.len(), &mut Selection::default());
     }
 
+    /// A copy of the live rows, with no indexes.
+    pub fn compacted(&self) -> Relation {
+        let (live, mut copy) = (Vec::from_iter(self.live_rows()), Relation::new(self.arity()));
+        copy.insert(&borrow(&self.project(0..self.arity(), &live)), live.len(), &mut Selection::default());
+        copy
+    }
+
     pub fn project(&self, columns: impl IntoIterator<Item = usize>, rows: &[u32]) -> Vec<Vec<Value>> {
         let project = |column: usize| rows.iter().map(|&row| self.columns[column][row as usize]).collect();
         columns.into_iter().map(project).collect()
