@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use pat_compiler::nearest;
 use pat_compiler::session::Origin;
+use pat_compiler::{decode, nearest};
+use pat_runtime::world::logic::Format;
 use pat_runtime::{Error, Fault};
 
 use super::{Outcome, Repl};
@@ -23,7 +24,6 @@ pub struct Command {
 pub struct Operand<'a> {
     pub text: &'a str,
     /// What errors call the entry.
-    #[expect(dead_code)]
     pub entry: &'a Path,
 }
 
@@ -35,9 +35,27 @@ pub static COMMANDS: &[Command] = &[
         run: load,
     },
     Command {
+        name: "facts",
+        operand: "[PREDICATE]",
+        about: "List the predicates, or one's facts and rules",
+        run: |repl, operand| repl.facts(operand),
+    },
+    Command {
+        name: "why",
+        operand: "GOAL",
+        about: "Show the proof of a goal, or why there is none",
+        run: |repl, operand| repl.why(operand),
+    },
+    Command {
+        name: "retract",
+        operand: "WHAT",
+        about: "Remove matching facts, a rule, or a whole predicate",
+        run: |repl, operand| repl.retract(operand),
+    },
+    Command {
         name: "help",
         operand: "[NAME]",
-        about: "Describe a function, variable or command",
+        about: "Describe a function, variable, predicate or command",
         run: super::help::help,
     },
     Command {
@@ -81,7 +99,13 @@ impl Command {
 
 fn load(repl: &mut Repl, operand: Operand) -> Outcome {
     let path = Path::new(operand.text.trim_matches('"'));
-    let bytes =
-        script::read(path).map_err(|error| Failure::new(format!("cannot read `{}`: {error}", path.display())))?;
-    repl.run_script(path, &pat_compiler::decode(path, bytes)?, Origin::File).map(drop)
+    let unreadable = |error| Failure::new(format!("cannot read `{}`: {error}", path.display()));
+    if Format::of_file(path).is_some() {
+        return repl.load_table(path);
+    }
+    let text = decode(path, script::read(path).map_err(unreadable)?)?;
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) {
+        true => repl.load_program(path, text),
+        false => repl.run_script(path, &text, Origin::File).map(drop),
+    }
 }

@@ -27,7 +27,8 @@ pub fn help(repl: &mut Repl, Operand { text: name, .. }: Operand) -> Outcome {
     let variable =
         repl.world.variable(name).map(|value| format!("{name} is a variable that holds {}", value.describe()));
     let command = COMMANDS.iter().find(|command| command.name == name).map(summary);
-    let meanings: Vec<String> = [variable, function(repl, name), command].into_iter().flatten().collect();
+    let meanings: Vec<String> =
+        [variable, function(repl, name), repl.describe_predicate(name), command].into_iter().flatten().collect();
     if meanings.is_empty() {
         let hint = nearest(name, repl.names().chain(repl.library.public_names()));
         let hint = hint.map(|meant| format!("did you mean `{meant}`?"));

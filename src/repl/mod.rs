@@ -3,14 +3,19 @@
 mod commands;
 mod help;
 mod input;
+mod logic;
+mod table;
 mod terminal;
 mod vocabulary;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pat_compiler::rules::Source;
 use pat_compiler::session::{Awaited, Definitions, Notation, Origin};
-use pat_compiler::{CompileError, Library};
+use pat_compiler::{CompileError, Library, Problem, render_error};
+use pat_runtime::world::logic::{Cause, LogicError};
 use pat_runtime::{Error, Fault, Setup, Value, World, hosts};
 
 use crate::failure::{Failure, wants_colour};
@@ -27,7 +32,8 @@ const MAX_SHOWN: usize = 2_000;
 
 /// Why an entry did not run to its end.
 enum Stop {
-    Refused(Failure),
+    /// With the report, drawn.
+    Refused(String),
     Failed(Error),
 }
 
@@ -37,6 +43,8 @@ struct Repl<'w> {
     world: &'w mut World,
     library: Arc<Library>,
     definitions: Definitions,
+    /// The text of each `.dl` file as it was last loaded.
+    programs: HashMap<PathBuf, String>,
     is_interactive: bool,
     has_failed: bool,
 }
@@ -48,7 +56,14 @@ pub fn run(runner: &Runner) -> Result<i32, Failure> {
         ctrlc::set_handler(move || interrupter.interrupt())
             .map_err(|error| Error::raised(format!("cannot catch Ctrl-C: {error}")))?;
         let (library, is_interactive) = (runner.library.clone(), input.is_terminal());
-        let mut repl = Repl { world, library, definitions: Definitions::default(), is_interactive, has_failed: false };
+        let mut repl = Repl {
+            world,
+            library,
+            definitions: Definitions::default(),
+            programs: HashMap::new(),
+            is_interactive,
+            has_failed: false,
+        };
         let code = repl.converse(input)?;
         Err(Fault::Exit(if code == 0 && !is_interactive { repl.conclude() } else { code }).into())
     }))
@@ -69,9 +84,9 @@ impl Repl<'_> {
                 Err(failure) => return Ok(failure.report()),
             };
             self.world.interrupter().clear();
-            match entry.map_err(Stop::Refused).and_then(|entry| self.evaluate(&entry)) {
+            match entry.map_err(Stop::from).and_then(|entry| self.evaluate(&entry)) {
                 Ok(()) => continue,
-                Err(Stop::Refused(failure)) => self.world.streams.write_error(failure.render()),
+                Err(Stop::Refused(report)) => self.world.streams.write_error(report),
                 Err(Stop::Failed(error)) => match *error.fault() {
                     Fault::Exit(code) => return Ok(code),
                     Fault::OutputClosed => return Err(error),
@@ -101,12 +116,15 @@ impl Repl<'_> {
     fn evaluate(&mut self, Typed { name, text, notation }: &Typed) -> Outcome {
         match notation {
             Notation::Script => self.run_script(name, text, Origin::Prompt).and_then(|value| self.show(&value)),
+            Notation::Clauses => self.state(name, text),
+            Notation::Goal => self.ask(name, text),
             Notation::Command => commands::run(self, name, text),
         }
     }
 
     fn run_script(&mut self, path: &Path, text: &str, origin: Origin) -> Result<Value, Stop> {
-        let entry = script::with_environment(&self.library, |all| self.definitions.compile(path, text, origin, all))?;
+        let entry = script::with_environment(&self.library, |all| self.definitions.compile(path, text, origin, all));
+        let entry = entry.map_err(|error| explain(error, text))?;
         // A file has no later entry to wait for.
         if let (Origin::File, Some(call)) = (origin, entry.awaited.first()) {
             return Err(call.error.clone().into());
@@ -142,20 +160,41 @@ impl Repl<'_> {
         self.definitions.own_names().chain(self.definitions.library_names(&self.library)).chain(hosts)
     }
 
-    fn vocabulary(&self) -> Vocabulary {
-        Vocabulary { names: self.names().map(String::from).collect(), predicates: Default::default() }
+    fn vocabulary(&mut self) -> Vocabulary {
+        let predicates = self.world.logic().predicates().map(|summary| summary.name.to_owned()).collect();
+        Vocabulary { names: self.names().map(String::from).collect(), predicates }
+    }
+}
+
+/// A call to a name that means nothing may be a fact that lacks its full stop.
+fn explain(error: CompileError, text: &str) -> Stop {
+    let is_called = |name: &str| text.trim_start().strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
+    let calls_nothing = matches!(error.problem(), Problem::Undefined { name, .. } if is_called(name));
+    if !calls_nothing || Source::new("", &format!("{text}.")).clauses().is_err() {
+        return error.into();
+    }
+    let hints = Vec::from_iter(error.problem().hint().into_iter().chain(["a fact ends with a full stop".to_owned()]));
+    Stop::Refused(render_error(&error.problem().to_string(), Some(error.location()), &hints, wants_colour()))
+}
+
+impl From<LogicError> for Stop {
+    fn from(error: LogicError) -> Stop {
+        match error.cause {
+            Cause::World(error) => Stop::Failed(error),
+            _ => Stop::Refused(error.render(wants_colour())),
+        }
     }
 }
 
 impl From<Failure> for Stop {
     fn from(failure: Failure) -> Stop {
-        Stop::Refused(failure)
+        Stop::Refused(failure.render())
     }
 }
 
 impl From<CompileError> for Stop {
     fn from(error: CompileError) -> Stop {
-        Stop::Refused(error.into())
+        Failure::from(error).into()
     }
 }
 

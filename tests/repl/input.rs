@@ -34,6 +34,12 @@ fn a_mistake_in_a_block_does_not_let_the_rest_of_it_run() {
 }
 
 #[test]
+fn a_stray_word_or_character_spoils_only_its_own_entry() {
+    session("if a && b then\n  print('inside')\nend\nelse\nprint(class)\nif true print(1)\n3")
+        .shows(&["3"], &["`&", "`else`", "`class`", "`then`"]);
+}
+
+#[test]
 fn input_that_ends_inside_an_entry_is_an_error() {
     session("1\nwhile true do").shows(&["1"], &["still open"]);
 }

@@ -5,6 +5,7 @@ mod common;
 
 mod definitions;
 mod input;
+mod logic;
 mod oracle;
 #[cfg(unix)]
 mod terminal;

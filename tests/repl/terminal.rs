@@ -88,6 +88,8 @@ fn tab_completes_names_commands_and_files() {
     terminal.enter("include \"pset.patlang\"");
     assert_eq!(terminal.enter("pset_ne\t()"), "{}");
     assert_eq!(terminal.enter(":lo\t gre\t"), "hello");
+    terminal.enter("quarrels(ann, bob).");
+    assert_eq!(terminal.enter("?- qua\t(ann, bob)."), "yes");
     terminal.leave(":qu\t\r");
 }
 
@@ -122,6 +124,24 @@ fn a_paste_is_read_whole_and_keys_typed_ahead_are_kept() {
     terminal.press("let n = 20\rn * n\r");
     terminal.until("400");
     terminal.until(READING);
+    terminal.leave(CONTROL_D);
+}
+
+#[test]
+fn a_paste_may_mix_facts_questions_and_scripts() {
+    let home = folder_of(&[]);
+    let mut terminal = Terminal::open(home.path(), &[]);
+    assert_eq!(terminal.enter("\x1b[200~p(1).\nq(X) :-\n  p(X).\n?- q(1).\n1 + 1\x1b[201~"), "yes\n2");
+    terminal.leave(CONTROL_D);
+}
+
+#[test]
+fn control_c_stops_a_long_question_and_keeps_the_facts() {
+    let home = folder_of(&[]);
+    let mut terminal = Terminal::open(home.path(), &[]);
+    terminal.enter("for i in range(1, 3000) do fact(\"n\", i) end");
+    terminal.interrupt("\x1b[200~print(\"started\")\n?- n(A), n(B), n(C), n(D), A * B + C * D < 0.\x1b[201~");
+    assert_eq!(terminal.enter("?- n(3000)."), "yes");
     terminal.leave(CONTROL_D);
 }
 

@@ -62,7 +62,8 @@ impl LogicError {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// `1 fact`, `2 facts`.
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

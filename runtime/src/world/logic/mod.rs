@@ -30,7 +30,7 @@ use pat_datalog::{Database, Predicate};
 
 pub use ask::{Goal, Table};
 pub use change::Rules;
-pub use error::{Cause, LogicError};
+pub use error::{Cause, LogicError, counted};
 pub use pat_datalog::{Constant, Format};
 pub use why::{Premise, Proof, Step};
 pub use why_not::{Attempt, Obstacle};
