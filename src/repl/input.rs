@@ -52,6 +52,10 @@ impl Input {
 
     /// The next entry, which is unfinished only if the input ends inside it. The inner failure spoils just this one.
     pub fn next(&mut self, world: &mut World) -> Result<Option<Result<Typed, Failure>>, Failure> {
+        // Ctrl-C stops the rest of a paste too.
+        if world.interrupter().is_raised() {
+            self.pasted.clear();
+        }
         let (mut bytes, mut lines) = (Vec::new(), 0);
         let (mut notation, mut progress) = (Notation::Script, Progress::Unfinished);
         while progress != Progress::Whole {
