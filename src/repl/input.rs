@@ -1,7 +1,7 @@
 //! Gathers lines into entries, from a terminal or from anything else.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
 use pat_compiler::session::{Notation, Progress, could_close, survey};
@@ -28,15 +28,15 @@ pub struct Typed {
 
 pub struct Input {
     terminal: Option<Terminal>,
-    /// The lines of a paste that are still to be read.
-    pasted: VecDeque<String>,
+    /// Lines that came together with an earlier one.
+    ahead: VecDeque<Vec<u8>>,
     lines_read: usize,
 }
 
 impl Input {
     pub fn open() -> Result<Input, Failure> {
         let terminal = io::stdin().is_terminal().then(Terminal::open).transpose().map_err(unreadable)?;
-        Ok(Input { terminal, pasted: VecDeque::new(), lines_read: 0 })
+        Ok(Input { terminal, ahead: VecDeque::new(), lines_read: 0 })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -53,8 +53,8 @@ impl Input {
     /// The next entry, which is unfinished only if the input ends inside it. The inner failure spoils just this one.
     pub fn next(&mut self, world: &mut World) -> Result<Option<Result<Typed, Failure>>, Failure> {
         // Ctrl-C stops the rest of a paste too.
-        if world.interrupter().is_raised() {
-            self.pasted.clear();
+        if self.is_terminal() && world.interrupter().is_raised() {
+            self.ahead.clear();
         }
         let (mut bytes, mut lines) = (Vec::new(), 0);
         let (mut notation, mut progress) = (Notation::Script, Progress::Unfinished);
@@ -89,25 +89,30 @@ impl Input {
 
     /// With its ending. A paste, or an entry recalled from the history, may give several at once.
     fn line(&mut self, prompt: &str, world: &mut World) -> Result<Vec<u8>, ReadlineError> {
-        let Some(terminal) = &mut self.terminal else {
-            // It is the world's stream, so that `read_line()` gives the line after its entry.
-            let mut line = Vec::new();
-            let length = world.streams.input.as_mut().take(MAX_SOURCE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
-            return if length == 0 { Err(ReadlineError::Eof) } else { Ok(line) };
-        };
-        let text = match self.pasted.pop_front() {
-            Some(line) => line,
-            None => terminal.read(prompt)? + "\n",
-        };
-        // A pasted script stays whole, since a line of it may continue the one before.
-        let mut lines = text.split_inclusive('\n').map(String::from);
-        if lines.clone().all(|line| survey(&line).0 == Notation::Script) {
-            return Ok(text.into_bytes());
+        if self.ahead.is_empty() {
+            self.ahead = match &mut self.terminal {
+                Some(terminal) => split_paste(terminal.read(prompt)? + "\n"),
+                // It is the world's stream, so that `read_line()` gives the line after its entry.
+                None => read_lines(&mut world.streams.input)?,
+            };
         }
-        let first = lines.next().unwrap_or_default();
-        self.pasted.extend(lines);
-        Ok(first.into_bytes())
+        self.ahead.pop_front().ok_or(ReadlineError::Eof)
     }
+}
+
+/// A pasted script stays whole, since a line of it may continue the one before.
+fn split_paste(text: String) -> VecDeque<Vec<u8>> {
+    match text.lines().all(|line| survey(line).0 == Notation::Script) {
+        true => [text.into_bytes()].into(),
+        false => text.split_inclusive('\n').map(Vec::from).collect(),
+    }
+}
+
+/// Reads up to an LF. As in a script, a lone CR ends a line too.
+fn read_lines(input: impl BufRead) -> io::Result<VecDeque<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    input.take(MAX_SOURCE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)?;
+    Ok(bytes.chunk_by(|&byte, &next| byte != b'\r' || next == b'\n').map(Vec::from).collect())
 }
 
 fn unreadable(error: ReadlineError) -> Failure {

@@ -48,6 +48,7 @@ fn input_that_ends_inside_an_entry_is_an_error() {
 fn text_is_read_as_people_save_it() {
     session("\u{feff}:help len\r\nlet xs = [1,\r\n2]\r\n\txs\r\n")
         .shows(&Vec::from_iter(session(":help len\n[1, 2]").stdout.lines()), &[]);
+    session("1\r[2,\r3]\r").shows(&["1", "[2, 3]"], &[]);
     session(b"\"\xff\"\n1").shows(&["1"], &["UTF-8"]);
 }
 

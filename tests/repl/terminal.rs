@@ -140,7 +140,8 @@ fn control_c_stops_a_long_question_and_keeps_the_facts() {
     let home = folder_of(&[]);
     let mut terminal = Terminal::open(home.path(), &[]);
     terminal.enter("for i in range(1, 3000) do fact(\"n\", i) end");
-    terminal.interrupt("\x1b[200~print(\"started\")\n?- n(A), n(B), n(C), n(D), A * B + C * D < 0.\n:retract n\x1b[201~");
+    terminal
+        .interrupt("\x1b[200~print(\"started\")\n?- n(A), n(B), n(C), n(D), A * B + C * D < 0.\n:retract n\x1b[201~");
     assert_eq!(terminal.enter("?- n(3000)."), "yes");
     terminal.leave(CONTROL_D);
 }
