@@ -158,6 +158,12 @@ impl Ground {
         self.propositions.partition_point(|proposition| matches!(proposition, Proposition::Stored { .. }))
     }
 
+    /// Whether each operator's conditions and effects are plain literals. Only for a simplified task.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |operator: &Operator| operator.conditionals.is_empty() && operator.updates.is_empty();
+        self.stored_count() == self.propositions.len() && self.operators.iter().all(is_plain)
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = (usize, Test)> + Clone {
         self.propositions.iter().enumerate().filter_map(|(index, proposition)| match proposition {
             Proposition::Test(test) => Some((index, *test)),

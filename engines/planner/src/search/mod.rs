@@ -13,7 +13,7 @@ use crate::model::{Model, OperatorId};
 use crate::options::{Meter, Progress, Strategy, Work};
 use crate::outcome::Limit;
 use crate::relax::{HMax, LmCut};
-use crate::simplify::{simplify, simplify_thoroughly};
+use crate::simplify::{simplify, simplify_thoroughly, take_forced_steps};
 use astar::AStar;
 use blind::Blind;
 use greedy::Greedy;
@@ -29,7 +29,7 @@ const SET_UP_PER_OPERATOR: Work = 2000;
 
 /// Gives the instance behind each step of a plan, or `None` if there is no plan.
 pub fn search(ground: &Ground, strategy: Strategy, meter: &mut Meter) -> Result<Option<Vec<u32>>, Limit> {
-    let Some(ground) = simplify(ground, meter)? else { return Ok(None) };
+    let Some(mut ground) = simplify(ground, meter)? else { return Ok(None) };
     let max_states = meter.max_states;
     if strategy == Strategy::Optimal {
         // A short blind search settles a task with few states sooner than anything else could be set up.
@@ -40,6 +40,10 @@ pub fn search(ground: &Ground, strategy: Strategy, meter: &mut Meter) -> Result<
             Ok(None) | Err(_) => {}
         }
     }
+    let forced = take_forced_steps(&mut ground);
+    let Some(ground) = (if forced.is_empty() { Some(ground) } else { simplify(&ground, meter)? }) else {
+        return Ok(None);
+    };
     let Some(ground) = &simplify_thoroughly(ground, meter)? else { return Ok(None) };
     let model = &Model::new(ground);
     let verdict = match strategy {
@@ -49,7 +53,7 @@ pub fn search(ground: &Ground, strategy: Strategy, meter: &mut Meter) -> Result<
         Strategy::LmCut => finish(&mut AStar::new(model, LmCut::new(ground), max_states)?, meter),
         Strategy::Fast => finish(&mut Greedy::new(model, max_states)?, meter),
     };
-    Ok(instances(ground, verdict?))
+    Ok(instances(ground, verdict?).map(|rest| [forced, rest].concat()))
 }
 
 fn instances(ground: &Ground, verdict: Verdict) -> Option<Vec<u32>> {

@@ -5,7 +5,7 @@
 //! applies, it takes in every operator that the member would disable or contradict, so that first member can be moved
 //! to the front of its plan. Hence some cheapest plan starts with a member.
 
-use crate::ground::{Ground, Literal, Literals, Operator};
+use crate::ground::{Ground, Literal, Literals};
 use crate::lists::Lists;
 use crate::model::OperatorId;
 use crate::options::Work;
@@ -26,10 +26,9 @@ pub struct Stubborn<'g> {
 }
 
 impl<'g> Stubborn<'g> {
-    /// `None` unless each operator's conditions and effects are plain literals.
+    /// `None` unless the task is plain.
     pub fn new(ground: &'g Ground) -> Option<Self> {
-        let is_plain = |operator: &Operator| operator.conditionals.is_empty() && operator.updates.is_empty();
-        if ground.stored_count() < ground.propositions.len() || !ground.operators.iter().all(is_plain) {
+        if !ground.is_plain() {
             return None;
         }
         let literals = ground.literal_count();

@@ -1,7 +1,10 @@
 //! Removes from a ground task what cannot happen, and what cannot help to reach the goal.
 
+mod forced;
 mod pairs;
 mod relevance;
+
+pub use forced::take_forced_steps;
 
 use crate::ground::{Axiom, Conditional, Ground, Literal, Literals, Operator, Proposition, Test, Update};
 use crate::options::{Meter, Work};

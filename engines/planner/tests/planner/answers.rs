@@ -37,6 +37,15 @@ fn a_plan_can_be_thousands_of_steps_long() {
 }
 
 #[test]
+fn steps_that_every_plan_needs_take_no_search() {
+    let link = |n| action(0, &[holds(0, &[object(n)])], &[atom(0, &[object(n + 1)])], &[]);
+    let (actions, facts) = ((0..5000).rev().map(link).collect(), vec![fact(0, &[0])]);
+    let task = Task { actions, facts, goal: holds(0, &[object(5000)]), ..Task::default() };
+    let Ok(Outcome::Plan(found)) = plan(&task, Options { max_states: Some(2), ..Options::default() }) else { panic!() };
+    assert!(found.steps.iter().map(|step| step.action).eq((0..5000).rev()));
+}
+
+#[test]
 fn each_limit_stops_an_endless_search() {
     for strategy in STRATEGIES {
         let stopped = |options| plan(&endless(), Options { strategy, ..options }).unwrap();

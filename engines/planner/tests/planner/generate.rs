@@ -10,6 +10,8 @@ pub enum Feature {
     Propositional,
     /// Propositional, with so many atoms that most actions do not interfere, which lets the search skip orderings.
     Sparse,
+    /// Most sparse actions delete nothing, so some steps can be taken without a search.
+    FewDeletes,
     Negation,
     Comparisons,
     Formulas,
@@ -82,6 +84,7 @@ impl<'f> Generator<'f> {
                 1 => needs.push(!Condition::Atom(other)),
                 2 => delete.push(other),
                 3 => delete.clear(),
+                _ if self.has(Feature::FewDeletes) => delete.clear(),
                 _ => {}
             }
             let cost = vec![Amount::Integer(self.rng.i64(0..4))];

@@ -92,6 +92,11 @@ fn independent_parts() {
 }
 
 #[test]
+fn few_deletes() {
+    agree(&[Sparse, FewDeletes, Negation]);
+}
+
+#[test]
 fn huge_costs() {
     agree(&[Costs, HugeCosts]);
 }
