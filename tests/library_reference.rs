@@ -13,10 +13,12 @@ const SECTIONS: &[(&str, &[&str])] = &[
     ("Messages", &["prelude/messages"]),
     ("Checks", &["testing/checks"]),
     ("Features", &["testing/features"]),
+    ("Plans", &["planning/goap_contracts"]),
     ("`gherkin.patlang`", &["gherkin/gherkin"]),
     ("`pset.patlang`", &["collections/pset"]),
     ("`pmap.patlang`", &["collections/pmap"]),
     ("`schema_bdd.patlang`", &["schema/schema_bdd", "schema/schema_bdd_bindings", "schema/schema_bdd_questions"]),
+    ("`schema_goap_bridge.patlang`", &["schema/schema_goap_bridge"]),
 ];
 
 /// The comment that opens a paragraph of source. An indented line in it becomes a line of code.

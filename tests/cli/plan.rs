@@ -1,4 +1,4 @@
-//! `pat plan`
+//! `pat plan`, and how a script's search ends the program.
 
 use std::fs;
 
@@ -89,4 +89,21 @@ fn a_mistake_is_drawn_at_its_place_however_the_file_was_saved() {
     assert_refused(clean, &["the object `garden` is not declared", "problem.pddl:3:23", "^^^^^^"]);
     assert_refused(plan(&problem, DOORS, &[]), &["the domain must come first", "domain.pddl:1"]);
     assert_refused(super::run("", &["plan", "absent.pddl", "main.patlang"]), &["cannot read `absent.pddl`"]);
+}
+
+#[test]
+fn a_script_whose_search_has_no_verdict_exits_3() {
+    let script = r#"
+        action_add_numeric("double", [], [], [], [], [["n", "*=", 2]], 1)
+        fluent_set("n", 1)
+        print(try_call(|| { plan_numeric([], [["n", "==", 3]]) }))"#;
+    let outcome = super::run_on_every_tier(script);
+    assert_eq!((outcome.stdout.as_str(), outcome.code), ("", Some(3)));
+    assert!(outcome.stderr.contains("the search for n == 3 stopped, with no verdict"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_constant_that_may_be_meant_as_a_variable_gets_one_hint() {
+    let outcome = super::run(r#"for _ in [1, 2] do plan([["at", ["Where"]]]) end"#, &["main.patlang"]);
+    assert_eq!(outcome.stderr.matches("logic_var(\"Where\")").count(), 1, "{}", outcome.stderr);
 }

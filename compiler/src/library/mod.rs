@@ -128,5 +128,5 @@ pub(crate) fn base_name(path: &str) -> &str {
 
 /// Whether a library file's functions are visible without an `include`.
 pub(crate) fn needs_no_include(file_name: &str) -> bool {
-    file_name.starts_with("prelude/") || file_name.starts_with("testing/")
+    ["prelude/", "planning/", "testing/"].iter().any(|folder| file_name.starts_with(folder))
 }

@@ -290,3 +290,4 @@ host_functions!(A 0, B 1);
 host_functions!(A 0, B 1, C 2);
 host_functions!(A 0, B 1, C 2, D 3);
 host_functions!(A 0, B 1, C 2, D 3, E 4);
+host_functions!(A 0, B 1, C 2, D 3, E 4, G 5, H 6);

@@ -23,6 +23,7 @@ mod numerals;
 mod objects;
 mod operators;
 mod parallel;
+mod planning;
 #[cfg(feature = "native")]
 mod processes;
 mod random;
@@ -92,6 +93,7 @@ pub static GROUPS: &[Group] = &[
     #[cfg(feature = "native")]
     Group { title: "TCP", hosts: sockets::HOSTS },
     Group { title: "Facts and rules", hosts: logic::HOSTS },
+    Group { title: "Planning", hosts: planning::HOSTS },
     Group { title: "Generated code", hosts: load::HOSTS },
     Group { title: "State stores", hosts: states::HOSTS },
 ];

@@ -6,6 +6,7 @@ mod events;
 mod fibers;
 pub mod logic;
 mod objects;
+pub(crate) mod planning;
 mod relink;
 mod report;
 mod snapshot;
@@ -100,6 +101,7 @@ pub struct World {
     pub(crate) exit_code: i32,
     /// Made when it is first used.
     logic: Option<Box<logic::Logic>>,
+    planning: planning::Planning,
     /// Counts the changes to what a name, method or event stands for. Machine code checks it before relying on one.
     pub epoch: u64,
     /// How many more calls may nest.
@@ -143,6 +145,7 @@ impl World {
             capabilities: setup.capabilities,
             exit_code: 0,
             logic: None,
+            planning: planning::Planning::default(),
             epoch: 0,
             calls_left: MAX_DEPTH,
             watch: Watch::new(setup.interruptible, setup.max_steps),

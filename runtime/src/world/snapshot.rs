@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use pat_compiler::Library;
 
 use super::logic::Logic;
+use super::planning::{Domain, Planning};
 use super::{Amendment, Capability, ClassId, Object, Setup, Streams, World};
 use crate::code::Unit;
 use crate::hosts::{VirtualFiles, copy_handle};
@@ -21,6 +22,8 @@ pub struct Snapshot {
     units: Vec<Unit>,
     virtual_files: VirtualFiles,
     logic: Option<Box<Logic>>,
+    domain: Option<Arc<Domain>>,
+    action_bindings: Packed,
     hides_length: bool,
     next_serial: u64,
     values: Portable,
@@ -85,6 +88,7 @@ impl World {
             })
             .collect::<Result<_, _>>()?;
         let handlers = pack_pairs(&mut packer, self.handlers.iter().map(|(event, list)| (event, list.as_ref())))?;
+        let action_bindings = packer.pack(&self.planning.bindings)?;
         let luggage = packer.pack(luggage)?;
         let (values, originals) = packer.finish();
         let snapshot = Snapshot {
@@ -95,6 +99,8 @@ impl World {
             units: self.code.units().to_vec(),
             virtual_files: self.resources.virtual_files.clone(),
             logic: self.logic.clone(),
+            domain: self.planning.domain.clone(),
+            action_bindings,
             hides_length: self.objects.hides_length,
             next_serial: self.next_serial,
             values,
@@ -144,6 +150,7 @@ impl Snapshot {
             let handlers = handlers.iter().filter_map(|handler| handler.cast().ok());
             handlers.for_each(|handler| world.handlers.add(values.get(event), handler));
         }
+        world.planning = Planning { domain: self.domain.clone(), bindings: values.get(self.action_bindings) };
         self.restore_objects(&mut world, &values);
         (world, values.get(self.luggage))
     }

@@ -1,7 +1,7 @@
 //! Takes, without searching, the steps that every plan needs and that can do no harm.
 //!
 //! The only achiever of a literal that must be achieved is in every plan, so its preconditions must be achieved too. If
-//! nothing needs or brings about the opposite of any of its effects, it can move to the front of a plan once it applies.
+//! nothing needs or brings about the opposite of any of its effects, it can move to the front once it applies.
 
 use crate::ground::{Ground, Literal, Operator, Proposition};
 use crate::lists::Lists;

@@ -99,7 +99,7 @@ impl From<LogicError> for Error {
 }
 
 impl Logic {
-    pub(super) fn word(&self, error: engine::Error) -> LogicError {
+    pub(in crate::world) fn word(&self, error: engine::Error) -> LogicError {
         use engine::Error::*;
         let name = |predicate| self.database.name(predicate);
         match error {

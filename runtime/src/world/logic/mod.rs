@@ -46,7 +46,7 @@ pub const CONTRACT_HOLDS: &str = "contract_holds";
 pub struct Logic {
     /// Overrides how many facts recursion through arithmetic may derive for one goal.
     pub max_computed: Option<u64>,
-    database: Database,
+    pub(super) database: Database,
     /// The engine knows a variable by the position of its name here.
     variables: IndexSet<String, FixedState>,
     /// The engine's label `n` is origin `n - 1`. Label 0 is nowhere.

@@ -105,7 +105,7 @@ impl Logic {
         quoted
     }
 
-    pub(super) fn check_watched(&mut self) -> Outcome<()> {
+    pub(in crate::world) fn check_watched(&mut self) -> Outcome<()> {
         if self.spellings.is_stale {
             let watched = self.spellings.watched.clone();
             watched.iter().try_for_each(|(head, quoted)| self.check(quoted, Some(*head)))?;
@@ -153,6 +153,9 @@ impl World {
     /// Refuses any variable written `"X"` in these atoms that the stored facts make ambiguous.
     pub fn check_quoted_variables<'a>(&mut self, atoms: impl IntoIterator<Item = &'a Atom>) -> Outcome<()> {
         let logic = self.logic.get_or_insert_default();
+        if logic.spellings.census.as_ref().is_some_and(|census| census.lookalikes.is_empty()) {
+            return Ok(());
+        }
         logic.quoted_in(atoms).iter().try_for_each(|quoted| logic.check(quoted, None))
     }
 

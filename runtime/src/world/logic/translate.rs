@@ -60,7 +60,7 @@ impl Logic {
         }
     }
 
-    pub(super) fn term(&mut self, term: &Term) -> engine::Term {
+    pub(in crate::world) fn term(&mut self, term: &Term) -> engine::Term {
         match term {
             Term::Integer(integer) => engine::Term::Constant(self.database.intern(Constant::Integer(*integer))),
             Term::Text(text) => engine::Term::Constant(self.database.intern(Constant::Text(text))),
@@ -88,6 +88,11 @@ impl Logic {
 
     pub(super) fn body(&mut self, body: &[Literal], place: Place) -> Vec<engine::Literal> {
         body.iter().map(|literal| self.literal(literal, place)).collect()
+    }
+
+    /// Conditions that are in no source and no rule.
+    pub(in crate::world) fn script_literals(&mut self, literals: &[Literal]) -> Vec<engine::Literal> {
+        self.body(literals, Place::Whole(Label(0)))
     }
 
     fn literal(&mut self, literal: &Literal, place: Place) -> engine::Literal {
@@ -130,11 +135,11 @@ impl Logic {
         }
     }
 
-    pub(super) fn variable_name(&self, variable: Variable) -> &str {
+    pub(in crate::world) fn variable_name(&self, variable: Variable) -> &str {
         &self.variables[variable.0 as usize]
     }
 
-    pub(super) fn written_constant(&self, value: Value) -> Term {
+    pub(in crate::world) fn written_constant(&self, value: Value) -> Term {
         match self.database.constant(value) {
             Constant::Integer(integer) => Term::Integer(integer),
             Constant::Text(text) => Term::Text(text.to_owned()),
@@ -145,7 +150,7 @@ impl Logic {
         Atom::new(self.database.name(predicate), values.map(|value| self.written_constant(value)).collect())
     }
 
-    pub(super) fn written_rule(&self, rule: &engine::Rule) -> Clause {
+    pub(in crate::world) fn written_rule(&self, rule: &engine::Rule) -> Clause {
         let body = rule.body.iter().map(|literal| self.written_literal(literal, &[])).collect();
         Clause { head: self.written_atom(&rule.head, &[]), body }
     }
