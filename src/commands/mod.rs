@@ -2,6 +2,7 @@
 
 mod check;
 mod plan;
+mod query;
 mod test;
 
 use clap::{ArgMatches, Command};
@@ -11,7 +12,7 @@ use pat_runtime::{Fault, Value};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
-pub static COMMANDS: &[Subcommand] = &[check::COMMAND, plan::COMMAND, test::COMMAND];
+pub static COMMANDS: &[Subcommand] = &[check::COMMAND, plan::COMMAND, query::COMMAND, test::COMMAND];
 
 pub struct Subcommand {
     pub name: &'static str,

@@ -65,7 +65,11 @@ fn load_facts(world: &mut World, predicate: Text, path: Text) -> Result<usize> {
         fail!("a table of facts is a .facts, .tsv or .csv file, and `{path}` is none of these");
     };
     let bytes = super::files::read(world, &path, 0, u64::MAX)?;
-    Ok(world.logic_mut()?.load_table(&name, &path, &bytes, format)?)
+    let added = world.logic_mut()?.load_table(&name, &path, &bytes, format)?;
+    if let Some(warning) = world.logic().header_warning(&name, &path, added) {
+        world.streams.write_error(warning);
+    }
+    Ok(added)
 }
 
 fn retract(world: &mut World, predicate: Text, arguments: Rest) -> Result<usize> {
