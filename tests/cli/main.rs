@@ -7,6 +7,7 @@ mod arguments;
 mod errors;
 mod files;
 mod plan;
+mod query;
 mod sizes;
 
 use common::{Outcome, folder_with, on_every_tier, outcome, pat};

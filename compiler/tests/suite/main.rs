@@ -3,6 +3,7 @@
 mod limits;
 mod messages;
 mod mutation;
+mod rules;
 mod support;
 mod translation;
 mod verification;

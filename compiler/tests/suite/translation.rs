@@ -33,6 +33,11 @@ fn logic_becomes_host_calls() {
         outline("rule p(X, a) :- q(X, _, _, -1, \"Y\")."),
         "rule_add(p, [logic_var(X), a], [[q, [logic_var(X), logic_var(_), logic_var(_), Int(-1), Y]]])"
     );
+    assert_eq!(
+        outline("rule p :- not if(a), 1 == -a % 2,\n 3 = max\n 4 : { q }, 5 = count : { true }."),
+        "rule_add(p, [], [[not, if, [a]], [=, Int(1), [mod, [-, Int(0), a], Int(2)]], \
+         [max, Int(3), Int(4), [[q, []]]], [count, Int(5), [[true, []]]]])"
+    );
     assert_eq!(outline("goal g { require(a)\n match(b), }"), "$goal(g, [[require, [a]], [match, [b]]])");
     assert_eq!(outline("activate pursue g"), "$activate($pursue(g))");
     assert_eq!(outline("activate([])"), "$activate([])");

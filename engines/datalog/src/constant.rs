@@ -30,6 +30,11 @@ pub struct Value(pub(crate) u32);
 
 impl Value {
     #[inline]
+    pub fn is_text(self) -> bool {
+        (TEXT..LARGE).contains(&self.0)
+    }
+
+    #[inline]
     pub(crate) fn small(integer: i64) -> Option<Value> {
         (-(1 << 30)..1 << 30).contains(&integer).then_some(Value(integer as u32 & !TEXT))
     }

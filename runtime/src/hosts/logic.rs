@@ -66,7 +66,7 @@ fn load_facts(world: &mut World, predicate: Text, path: Text) -> Result<usize> {
     };
     let bytes = super::files::read(world, &path, 0, u64::MAX)?;
     let added = world.logic_mut()?.load_table(&name, &path, &bytes, format)?;
-    if let Some(warning) = world.logic().header_warning(&name, &path, added) {
+    if let Some(warning) = world.logic().table_warning(&name, &path, added) {
         world.streams.write_error(warning);
     }
     Ok(added)

@@ -21,7 +21,7 @@ pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path) -> Result<Vec<
         };
         let (bytes, file) = (fs::read(&path).map_err(|error| unreadable(&path, &error))?, path.to_string_lossy());
         let added = logic.load_table(predicate, &file, &bytes, format)?;
-        logic.header_warning(predicate, &file, added).inspect(|warning| write_to_stderr(warning));
+        logic.table_warning(predicate, &file, added).inspect(|warning| write_to_stderr(warning));
     }
     Ok(unused)
 }

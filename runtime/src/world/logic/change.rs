@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
-use pat_compiler::rules::{Atom, Clause, Literal, Source, Term};
-use pat_datalog::{self as engine, Format, Label, Predicate, Value};
+use pat_compiler::rules::{Atom, Clause, Literal, Source};
+use pat_datalog::{self as engine, Label, Predicate, Value};
 
 use super::error::{LogicError, Outcome};
 use super::translate::{Place, inequality};
 use super::{Logic, Origin};
-
-/// How many rows of a table show whether the first is unlike the rest.
-const HEADER_SAMPLE: usize = 100;
 
 /// What new rules do to those that their predicates already have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,31 +83,6 @@ impl Logic {
         self.database.replace_rules(replaced, rules).map_err(|error| self.word(error))?;
         self.spellings.unwatch(replaced);
         Ok(())
-    }
-
-    /// Adds each row of a table as a fact, and gives how many were new. `file` is for messages.
-    pub fn load_table(&mut self, name: &str, file: &str, bytes: &[u8], format: Format) -> Outcome<usize> {
-        let predicate = self.database.predicate(name);
-        let before = self.database.fact_count(predicate);
-        let added = self.database.load(predicate, bytes, format).map_err(|error| match error {
-            engine::Error::Table { flaw, line } => LogicError::in_table(file, line, flaw, name),
-            other => self.word(other),
-        })?;
-        self.spellings.count_facts(&self.database, predicate, before, 1);
-        Ok(added)
-    }
-
-    /// A line to show if the table just loaded, which `added` facts, seems to start with its columns' names.
-    pub fn header_warning(&self, name: &str, file: &str, added: usize) -> Option<String> {
-        let predicate = self.database.find_predicate(name)?;
-        let rows = self.database.facts(predicate).skip(self.database.fact_count(predicate) - added);
-        let rows = Vec::from_iter(rows.take(HEADER_SAMPLE).map(|values| self.written_fact(predicate, values)));
-        let (first, others) = rows.split_first().filter(|(_, others)| !others.is_empty())?;
-        let is_integer = |row: &Atom, column: usize| matches!(row.terms[column], Term::Integer(_));
-        let is_header = (0..first.terms.len()).all(|column| !is_integer(first, column))
-            && (0..first.terms.len()).any(|column| others.iter().all(|row| is_integer(row, column)));
-        is_header
-            .then(|| format!("warning: {file}: the first row looks like a header, but is read as the fact {first}\n"))
     }
 
     /// Removes the stored facts that match, and gives how many there were.

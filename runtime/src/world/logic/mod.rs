@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`values`] | between PatLang values and the tree |
 //! | `translate` | between the tree and the engine |
-//! | `change`, `ask`, `why`, `why_not` | what can be done with the store |
+//! | `change`, `table`, `ask`, `why`, `why_not` | what can be done with the store |
 //! | `spelling` | constants that look like variables, and the reverse |
 //! | `error` | the engine's errors in words |
 
@@ -15,6 +15,7 @@ mod ask;
 mod change;
 mod error;
 mod spelling;
+mod table;
 mod translate;
 pub mod values;
 mod why;
