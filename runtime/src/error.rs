@@ -30,6 +30,8 @@ pub enum Fault {
     Cancelled,
     Interrupted,
     OutOfSteps,
+    /// A search stopped at a limit, and to go on would pass that off as an answer. The exit code is 3.
+    NoVerdict(String),
 }
 
 /// Where one call was when the error passed through it.
@@ -82,7 +84,7 @@ impl From<Fault> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.fault() {
-            Fault::Raised(message) => out.write_str(message),
+            Fault::Raised(message) | Fault::NoVerdict(message) => out.write_str(message),
             Fault::Exit(code) => write!(out, "the program exited with code {code}"),
             Fault::OutputClosed => out.write_str("the output was closed"),
             Fault::Cancelled => out.write_str("the fiber was cancelled"),

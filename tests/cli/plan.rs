@@ -99,7 +99,8 @@ fn a_script_whose_search_has_no_verdict_exits_3() {
         print(try_call(|| { plan_numeric([], [["n", "==", 3]]) }))"#;
     let outcome = super::run_on_every_tier(script);
     assert_eq!((outcome.stdout.as_str(), outcome.code), ("", Some(3)));
-    assert!(outcome.stderr.contains("the search for n == 3 stopped, with no verdict"), "{}", outcome.stderr);
+    let phrases = ["the search for n == 3 stopped, with no verdict", "main.patlang:4"];
+    assert!(phrases.iter().all(|phrase| outcome.stderr.contains(phrase)), "{}", outcome.stderr);
 }
 
 #[test]

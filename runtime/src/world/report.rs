@@ -24,7 +24,7 @@ impl World {
             let report = self.describe_error(&error, colour);
             self.streams.write_error(report);
         }
-        1
+        if matches!(error.fault(), Fault::NoVerdict(_)) { 3 } else { 1 }
     }
 
     /// Points at the innermost place in the user's own code, since that is what they can change.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use pat_compiler::render_error;
 use pat_compiler::rules::Literal;
 use pat_planner::{Limit, Notation, Options, Outcome, Place, Plan, Step, Task, TaskError};
 
@@ -14,8 +13,6 @@ use crate::error::{Fault, Result, fail, suggestion};
 use crate::value::{List, Set, Value};
 use crate::world::World;
 use crate::world::logic::{CONTRACT_HOLDS, values};
-
-const STOPPED_AT_A_BOUND: i32 = 3;
 
 /// Enough for a join over the most variables that an action can have.
 const PLANNER_STACK: usize = 4 << 20;
@@ -75,7 +72,7 @@ impl World {
     fn search<T>(
         &mut self,
         request: &Request,
-        answer: impl FnOnce(&mut World, &Problem, Outcome) -> Result<T>,
+        answer: impl FnOnce(&World, &Problem, Outcome) -> Result<T>,
     ) -> Result<T> {
         self.with_room(PLANNER_STACK, |world| {
             let domain = world.domain();
@@ -124,7 +121,7 @@ impl World {
     }
 
     /// `None` if there is no plan. With no verdict the program ends, lest it take that for having no plan.
-    fn steps_or_stop(&mut self, problem: &Problem, request: &Request, outcome: Outcome) -> Result<Option<List>> {
+    fn steps_or_stop(&self, problem: &Problem, request: &Request, outcome: Outcome) -> Result<Option<List>> {
         let limit = match outcome {
             Outcome::Plan(plan) => {
                 return Ok(Some(plan.steps.iter().map(|step| self.names(problem).step(step)).collect()));
@@ -139,10 +136,8 @@ impl World {
         let names = self.names(problem);
         let pat_planner::Condition::And(parts) = &problem.task.goal else { unreachable!("a goal is a conjunction") };
         let goal = Vec::from_iter(parts.iter().map(|part| names.describe(part, Place::Goal))).join(", ");
-        let message = format!("the search for {goal} stopped, with no verdict, at {limit}");
-        let hint = "plan_with_state takes a `max_states`, and gives \"limit_reached\" without ending the program";
-        self.streams.write_error(render_error(&message, None, &[hint.to_owned()], false));
-        Err(Fault::Exit(STOPPED_AT_A_BOUND).into())
+        let hint = "plan_with_state takes a `max_states`, and gives \"limit_reached\" instead";
+        Err(Fault::NoVerdict(format!("the search for {goal} stopped, with no verdict, at {limit}; {hint}")).into())
     }
 
     fn reasons(&self, problem: &Problem, request: &Request) -> Result<Vec<String>> {

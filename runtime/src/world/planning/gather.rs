@@ -40,10 +40,13 @@ impl<'d> Problem<'d> {
         let conditions = || domain.actions.iter().flat_map(|action| &action.precondition).chain(&goal);
         let live = LiveRules::find(logic, domain, conditions())?;
 
-        // An atom that is only added needs no facts, since adding it again changes nothing.
+        // An atom that is only added needs no facts, but the store is left to refuse one of the wrong arity.
         let mut touched = Vec::with_capacity(4 * domain.actions.len());
         collect_atoms(conditions().chain(live.rules.iter().flat_map(|(rule, _)| &rule.body)), &mut touched);
         touched.extend(domain.actions.iter().flat_map(|action| &action.delete));
+        let is_misfit =
+            |atom: &&Atom| logic.database.arity(atom.predicate).is_some_and(|arity| arity != atom.terms.len());
+        touched.extend(domain.actions.iter().flat_map(|action| &action.add).find(is_misfit));
         let facts = matching_facts(logic, &touched, &live.predicates, poll)?;
 
         let translate = |mut symbols: Symbols<'d>| {

@@ -47,14 +47,17 @@ impl Call {
     }
 
     fn parse(label: &str) -> Call {
-        let parts = label.strip_suffix(')').and_then(|label| label.split_once('('));
-        let Some((name, inside)) = parts.filter(|(_, inside)| binding(inside).is_some()) else {
+        let Some((name, inside)) = label.strip_suffix(')').and_then(|label| label.split_once('(')) else {
             return Call { name: label.to_owned(), arguments: Vec::new() };
         };
-        let commas = inside.match_indices(',').map(|(at, _)| at).filter(|at| binding(&inside[at + 1..]).is_some());
+        // A step written by hand may leave out the variables.
+        let is_named = binding(inside).is_some();
+        let commas = inside.match_indices(',').map(|(at, _)| at);
+        let ends = commas.filter(|at| !is_named || binding(&inside[at + 1..]).is_some());
         let (mut arguments, mut start) = (Vec::new(), 0);
-        for end in commas.chain([inside.len()]) {
-            arguments.extend(binding(&inside[start..end]).map(|(name, text)| (name.to_owned(), constant(text))));
+        for end in ends.chain((!inside.is_empty()).then_some(inside.len())) {
+            let (variable, text) = binding(&inside[start..end]).unwrap_or(("", &inside[start..end]));
+            arguments.push((variable.to_owned(), constant(text)));
             start = end + 1;
         }
         Call { name: name.to_owned(), arguments }
