@@ -215,7 +215,11 @@ impl Database {
         }
         let replaced = removed.iter().map(|definition| &definition.rule.head.predicate);
         let changed: HashSet<_> = heads.iter().chain(replaced).collect();
-        self.views.retain(|_, view| !changed.iter().any(|&&predicate| view.depends_on(predicate)));
+        // The first rule of a predicate that no body mentions is of concern to no view.
+        let is_fresh = |&&head: &&Predicate| self.rules(head).len() == 1 && !self.program.is_in_a_body(head);
+        if !(removed.is_empty() && changed.iter().all(is_fresh)) {
+            self.views.retain(|_, view| !changed.iter().any(|&&predicate| view.depends_on(predicate)));
+        }
         Ok(())
     }
 

@@ -53,6 +53,10 @@ impl Program {
         self.mentions.get(&predicate).map(|&(arity, _)| arity)
     }
 
+    pub fn is_in_a_body(&self, predicate: Predicate) -> bool {
+        self.mentions.get(&predicate).is_some_and(|&(_, mentions)| mentions > self.definitions(predicate).len())
+    }
+
     /// Adds a rule, unless it gives a predicate a second arity. `stored` gives the arity of a predicate's facts.
     pub fn push(&mut self, definition: Definition, stored: impl Fn(Predicate) -> Option<usize>) -> Result<(), Error> {
         let mut arities = HashMap::new();
@@ -119,7 +123,7 @@ impl Program {
     }
 
     pub fn check_stratified(&self, roots: &[Predicate]) -> Result<(), Error> {
-        if self.non_monotone_rules == 0 {
+        if self.non_monotone_rules == 0 || !roots.iter().any(|&root| self.is_in_a_body(root)) {
             return Ok(());
         }
         let strata = self.strata(roots);
