@@ -107,6 +107,11 @@ fn a_number_that_is_read_as_text_is_pointed_out() {
 }
 
 #[test]
+fn a_total_row_is_pointed_out() {
+    assert!(query("", "a,1\nb,2\nTotal,3", &["edge(X, Y)"]).stderr.contains("looks like a total"));
+}
+
+#[test]
 fn the_hint_comes_once_and_only_for_a_constant_in_no_fact() {
     let script = r#"fact("book", "Dune"); for name in ["Dune", "lower", "Who", "What"] do solve("film", [name]) end"#;
     let hint = "hint: \"Who\" is a constant that is in no fact; for a variable, write logic_var(\"Who\")\n";

@@ -20,7 +20,7 @@ impl Logic {
         Ok(added)
     }
 
-    /// A line to show if the table just loaded, which `added` facts, has text where it seems to mean integers.
+    /// A line to show if the table just loaded, which `added` facts, seems to hold something other than data.
     pub fn table_warning(&self, name: &str, file: &str, added: usize) -> Option<String> {
         let predicate = self.database.find_predicate(name).filter(|_| added > 0)?;
         let columns = self.database.newest_columns(predicate, added);
@@ -29,21 +29,31 @@ impl Logic {
         if columns.iter().all(|column| column[0].is_text()) && columns.iter().any(|column| is_numeric(&column[1..])) {
             return Some(format!("warning: {file}: the first row looks like a header, but is the fact {}\n", row(0)));
         }
+        let is_total = |text: &str| text.eq_ignore_ascii_case("total");
+        if columns.iter().any(|column| is_numeric(column)) && self.is_text_that(columns[0][added - 1], is_total) {
+            return Some(format!(
+                "warning: {file}: the last row looks like a total, but is the fact {}\n",
+                row(added - 1)
+            ));
+        }
         let (column, position) = columns.iter().find_map(|column| Some((column, self.doubtful_cell(column)?)))?;
         let (fact, cell) = (row(position), self.written_constant(column[position]));
         Some(format!("warning: {file}: in {fact}, {cell} is text, and so is greater than any integer\n"))
     }
 
+    fn is_text_that(&self, cell: Value, test: fn(&str) -> bool) -> bool {
+        cell.is_text() && matches!(self.database.constant(cell), Constant::Text(text) if test(text))
+    }
+
     /// A decimal at the top of the column, or a blank or a number in some other notation among integers.
     fn doubtful_cell(&self, column: &[Value]) -> Option<usize> {
-        let is_text_that = |cell: Value, test: fn(&str) -> bool| {
-            cell.is_text() && matches!(self.database.constant(cell), Constant::Text(text) if test(text))
-        };
-        if is_text_that(column[0], |text| text.contains('.') && text.parse::<f64>().is_ok()) {
+        if self.is_text_that(column[0], |text| text.contains('.') && text.parse::<f64>().is_ok()) {
             return Some(0);
         }
         let texts = column.iter().filter(|cell| cell.is_text()).count();
         let is_numeral = |text: &str| !text.chars().any(char::is_alphabetic) || text.parse().is_ok_and(f64::is_finite);
-        (1..column.len()).contains(&texts).then(|| column.iter().position(|&cell| is_text_that(cell, is_numeral)))?
+        (1..column.len())
+            .contains(&texts)
+            .then(|| column.iter().position(|&cell| self.is_text_that(cell, is_numeral)))?
     }
 }
