@@ -1,6 +1,7 @@
 //! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
 mod check;
+mod infer;
 mod plan;
 mod query;
 mod test;
@@ -12,7 +13,7 @@ use pat_runtime::{Fault, Value};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
-pub static COMMANDS: &[Subcommand] = &[check::COMMAND, plan::COMMAND, query::COMMAND, test::COMMAND];
+pub static COMMANDS: &[Subcommand] = &[check::COMMAND, infer::COMMAND, plan::COMMAND, query::COMMAND, test::COMMAND];
 
 pub struct Subcommand {
     pub name: &'static str,
