@@ -5,6 +5,7 @@ use std::fmt;
 use pat_compiler::ir::Span;
 
 use crate::code::FunctionId;
+use crate::value::Value;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -47,18 +48,6 @@ impl Error {
         Fault::Raised(message.into()).into()
     }
 
-    /// For machine code to carry. It is never 0.
-    pub fn into_word(self) -> u64 {
-        Box::into_raw(self.0) as u64
-    }
-
-    /// # Safety
-    /// The word must have come from [`Error::into_word`], and not be used again.
-    pub unsafe fn from_word(word: u64) -> Error {
-        // SAFETY: it is the address of a box that nothing else owns.
-        Error(unsafe { Box::from_raw(word as usize as *mut Details) })
-    }
-
     pub fn fault(&self) -> &Fault {
         &self.0.fault
     }
@@ -91,6 +80,43 @@ impl fmt::Display for Error {
             Fault::Interrupted => out.write_str("interrupted"),
             Fault::OutOfSteps => out.write_str("the step budget is spent"),
         }
+    }
+}
+
+/// A `Result<Value>` in two registers: a value's words, or 0 and an error. Rust itself would return one in memory.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Returned {
+    pub head: u64,
+    pub payload: u64,
+}
+
+impl Returned {
+    /// From machine code for a loop, when it has handed its calls back to the interpreter.
+    pub const LEFT: Returned = Returned { head: 0, payload: 0 };
+
+    /// `None` for [`Returned::LEFT`].
+    ///
+    /// # Safety
+    /// It must have come from machine code or from a `Result`, and not be used again.
+    #[inline]
+    pub unsafe fn into_result(self) -> Option<Result<Value>> {
+        // SAFETY: the words are those of an owned value, or else 0 and an owned error.
+        unsafe {
+            match (self.head, self.payload) {
+                (0, 0) => None,
+                (0, error) => Some(Err(Error(Box::from_raw(error as usize as *mut Details)))),
+                (head, payload) => Some(Ok(Value::from_words([head, payload]))),
+            }
+        }
+    }
+}
+
+impl From<Result<Value>> for Returned {
+    #[inline]
+    fn from(result: Result<Value>) -> Returned {
+        let [head, payload] = result.map_or_else(|error| [0, Box::into_raw(error.0) as u64], Value::into_words);
+        Returned { head, payload }
     }
 }
 

@@ -14,8 +14,9 @@
 
 use std::arch::naked_asm;
 
+use pat_runtime::World;
 use pat_runtime::code::Function;
-use pat_runtime::{Error, Result, Value, World};
+use pat_runtime::error::Returned;
 
 use crate::{exits, helpers};
 
@@ -42,43 +43,6 @@ pub const FLOAT_REGISTERS: Register = 15;
 
 /// Machine code runs only while this many calls may still nest, so it never has to check for itself or what it inlines.
 pub const DEPTH_RESERVE: usize = 16;
-
-/// A `Result<Value>` in two registers.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Returned {
-    pub head: u64,
-    pub payload: u64,
-}
-
-impl Returned {
-    /// From a loop that has handed its calls back to the interpreter.
-    pub const LEFT: Returned = Returned { head: 0, payload: 0 };
-
-    /// `None` for [`Returned::LEFT`].
-    ///
-    /// # Safety
-    /// It must have come from machine code or from a `Result`, and not be used again.
-    #[inline]
-    pub unsafe fn into_result(self) -> Option<Result<Value>> {
-        // SAFETY: the words are those of an owned value, or else 0 and an owned error.
-        unsafe {
-            match (self.head, self.payload) {
-                (0, 0) => None,
-                (0, error) => Some(Err(Error::from_word(error))),
-                (head, payload) => Some(Ok(Value::from_words([head, payload]))),
-            }
-        }
-    }
-}
-
-impl From<Result<Value>> for Returned {
-    #[inline]
-    fn from(result: Result<Value>) -> Returned {
-        let [head, payload] = result.map_or_else(|error| [0, error.into_word()], Value::into_words);
-        Returned { head, payload }
-    }
-}
 
 /// Every register, as it was at an exit.
 #[repr(C)]

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Instant;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use pat_runtime::bytecode::Register;
 use pat_runtime::code::{Function, FunctionId};
 use pat_runtime::interpreter::Activation;
@@ -24,6 +24,11 @@ use crate::{Mode, allocate};
 /// From this generation on, code that has never run is compiled too, so that a function with many rare branches is
 /// not compiled again for each.
 const THOROUGH_GENERATION: u32 = 4;
+
+/// When code is first offered. Only integer code is taken then: it has few guards, so it is cheap to compile.
+const FIRST_OFFER: Patience = Patience { calls: 500, iterations: 500 };
+/// How much longer other code waits. By then the interpreter has spent about as long on it as compiling will take.
+const SECOND_OFFER: u32 = 3500;
 
 /// A function, and the position of a `Repeat` if it is entered there.
 type Key = (FunctionId, Option<usize>);
@@ -95,6 +100,7 @@ struct Compiled {
 
 pub struct Driver {
     mode: Mode,
+    offered: RefCell<HashSet<Key>>,
     latest: RefCell<HashMap<Key, Rc<Compiled>>>,
     /// Retired code may still be on the stack, so nothing is freed before the world.
     all: RefCell<Vec<(Rc<Compiled>, Compilation)>>,
@@ -102,12 +108,17 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(mode: Mode) -> Driver {
-        Driver { mode, latest: RefCell::default(), all: RefCell::default() }
+        Driver { mode, offered: RefCell::default(), latest: RefCell::default(), all: RefCell::default() }
     }
 
     /// If it cannot be compiled, it is not offered again.
     fn compile(&self, world: &mut World, function: &Rc<Function>, entry: Entry) -> Option<Rc<Compiled>> {
         let repeat = entry.repeat();
+        let is_first_offer = self.mode == Mode::Adaptive && self.offered.borrow_mut().insert((function.id, repeat));
+        if is_first_offer && !function.bytecode().is_some_and(translate::is_integer_code) {
+            countdown(function, repeat).set(SECOND_OFFER);
+            return None;
+        }
         let mut compiled = None;
         let _ = world.with_room(COMPILER_STACK, |world| {
             compiled = self.try_compile(world, function, entry);
@@ -207,7 +218,7 @@ unsafe fn run(
 impl Jit for Driver {
     fn patience(&self) -> Patience {
         match self.mode {
-            Mode::Adaptive => Patience { calls: 600, iterations: 800 },
+            Mode::Adaptive => FIRST_OFFER,
             Mode::Eager | Mode::ForceExits => Patience { calls: 1, iterations: 1 },
         }
     }

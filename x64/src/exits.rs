@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use pat_runtime::bytecode::{Instruction, Register};
 use pat_runtime::code::Function;
-use pat_runtime::error::Place;
+use pat_runtime::error::{Place, Returned};
 use pat_runtime::interpreter::{self, Activation};
 use pat_runtime::{Error, Value, World};
 
-use crate::abi::{self, Returned, Saved};
+use crate::abi::{self, Saved};
 use crate::driver::Health;
 use crate::helpers::borrow;
 

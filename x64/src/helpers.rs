@@ -7,30 +7,19 @@ use std::slice;
 
 use pat_runtime::bytecode::Test;
 use pat_runtime::code::Function;
-use pat_runtime::hosts::{self, Host};
+use pat_runtime::error::Returned;
+use pat_runtime::hosts;
 use pat_runtime::value::{Tag, layout};
 use pat_runtime::world::Object;
 use pat_runtime::{Value, World};
 
-use crate::abi::{MAX_INPUTS_IN_REGISTERS, Returned};
+use crate::abi::MAX_INPUTS_IN_REGISTERS;
 
 /// # Safety
 /// The words must be those of a value that outlives the result.
 pub unsafe fn borrow(head: u64, payload: u64) -> ManuallyDrop<Value> {
     // SAFETY: the value is live, and its reference is never given up through the result.
     ManuallyDrop::new(unsafe { Value::from_words([head, payload]) })
-}
-
-pub unsafe extern "sysv64" fn call_host(
-    world: &mut World,
-    host: &Host,
-    arguments: *mut Value,
-    count: usize,
-    calls_left: usize,
-) -> Returned {
-    world.calls_left = calls_left;
-    // SAFETY: the caller wrote that many owned values to its scratch memory.
-    host.call(world, unsafe { slice::from_raw_parts_mut(arguments, count) }).into()
 }
 
 /// `registers` holds the argument registers.

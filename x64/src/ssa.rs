@@ -29,8 +29,6 @@ pub enum Word {
     World,
     /// The address of the frame's scratch memory, which holds nothing from one instruction to the next.
     Scratch,
-    /// How many calls may still nest, from inside this many inlined ones. Only an argument.
-    CallsLeft(u32),
 }
 
 impl Word {
@@ -178,6 +176,8 @@ pub enum Kind {
     /// Takes a head and payload, and gives the payload of an equal value that is unique and has this tag.
     /// Given the length too, it makes room for one more element.
     Unshare(Tag),
+    /// Tells the world how many calls may still nest, from inside this many inlined ones.
+    PublishDepth(u32),
     /// Calls the System V function at this address.
     CallHelper(usize),
     /// Calls the function at this address through its entry, from inside this many inlined calls.

@@ -1,31 +1,75 @@
-use std::collections::HashMap;
+//! A search through the store must number states just as a plain queue does, however its tasks are run.
 
-use pat_states::{StateId, Store};
+use std::collections::HashSet;
+use std::thread;
+
+use pat_states::{SHARDS, StateId, Store};
+
+/// A random graph, whose states include the one that is all zeros, and which has loops and repeated edges.
+struct Graph {
+    seed: u64,
+    width: usize,
+    range: u64,
+}
+
+impl Graph {
+    fn successors(&self, state: &[u64]) -> Vec<Vec<u64>> {
+        let mut random = fastrand::Rng::with_seed(state.iter().fold(self.seed, |seed, word| seed * 31 + word));
+        (0..random.usize(1..6)).map(|_| (0..self.width).map(|_| random.u64(..self.range)).collect()).collect()
+    }
+}
+
+/// Each kept state with its parent, and whether another was found.
+type Found = (Vec<(Vec<u64>, StateId)>, bool);
+
+fn plain_search(graph: &Graph, start: &[u64], max_states: usize) -> Found {
+    let (mut queue, mut seen, mut overflowed) = (vec![(start.to_vec(), 0)], HashSet::from([start.to_vec()]), false);
+    let mut open = 0;
+    while let Some((state, _)) = queue.get(open) {
+        for successor in graph.successors(state).into_iter().filter(|successor| seen.insert(successor.clone())) {
+            overflowed |= queue.len() == max_states;
+            queue.extend((!overflowed).then_some((successor, open as StateId)));
+        }
+        open += 1;
+    }
+    (queue, overflowed)
+}
+
+/// One thread takes the odd tasks from the last, and another the even ones.
+fn on_two_threads(count: usize, task: impl Fn(usize) + Sync) {
+    thread::scope(|scope| {
+        scope.spawn(|| (0..count).rev().filter(|index| index % 2 == 1).for_each(&task));
+        (0..count).step_by(2).for_each(&task);
+    });
+}
+
+fn search(graph: &Graph, start: &[u64], max_states: usize, round: usize, batch_size: usize) -> Found {
+    let mut store = Store::new(start, max_states);
+    while let batches @ 1.. = store.open(round, batch_size) {
+        on_two_threads(batches, |batch| {
+            let (mut successors, mut ends) = (Vec::new(), Vec::new());
+            for state in store.states(store.batch(batch).unwrap()).chunks(graph.width) {
+                successors.extend(graph.successors(state).concat());
+                ends.push(successors.len() as u64);
+            }
+            store.offer(batch, &successors, &ends);
+        });
+        on_two_threads(SHARDS, |shard| store.sift(shard));
+        on_two_threads(batches, |batch| drop(store.fresh(batch)));
+        store.close();
+    }
+    let entry = |id| (store.states(id..id + 1).to_vec(), store.ancestry(id as StateId).nth(1).unwrap_or(0));
+    ((0..store.kept()).map(entry).collect(), store.has_overflowed())
+}
 
 #[test]
-fn a_store_agrees_with_a_hash_map() {
+fn states_are_numbered_as_by_a_plain_queue() {
+    let mut random = fastrand::Rng::with_seed(7);
     for seed in 0..40 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (width, spread) = (random.usize(0..5), random.u64(1..40));
-        let mut store = Store::new(width);
-        let mut ids: HashMap<Vec<u64>, StateId> = HashMap::new();
-        let mut paths: Vec<Vec<StateId>> = Vec::new();
-        for _ in 0..2_000 {
-            let state: Vec<u64> = (0..width).map(|_| random.u64(..spread).rotate_right(3)).collect();
-            let next = ids.len() as StateId;
-            let parent = (next > 0 && random.u8(..) > 0).then(|| random.u32(..next));
-            let known = ids.get(&state).copied();
-            assert_eq!(store.find(&state), known, "seed {seed}");
-            assert_eq!(store.insert(&state, parent), known.is_none().then_some(next), "seed {seed}");
-            if known.is_none() {
-                ids.insert(state, next);
-                paths.push([&[next][..], parent.map_or(&[][..], |parent| &paths[parent as usize])].concat());
-            }
-        }
-        assert_eq!(store.len(), ids.len());
-        for (state, &id) in &ids {
-            assert_eq!(store.state(id), state, "seed {seed}");
-            assert_eq!(Vec::from_iter(store.ancestry(id)), paths[id as usize], "seed {seed}");
-        }
+        let (width, range) = [(1, 1500), (2, 40), (3, 11), (5, 4)][seed as usize % 4];
+        let (graph, start) = (Graph { seed, width, range }, vec![seed % 2; width]);
+        let max_states = if random.bool() { usize::MAX } else { random.usize(1..600) };
+        let found = search(&graph, &start, max_states, random.usize(30..400), random.usize(1..80));
+        assert_eq!(found, plain_search(&graph, &start, max_states), "seed {seed}");
     }
 }

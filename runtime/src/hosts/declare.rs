@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 
-use crate::error::{Error, Result, fail};
+use crate::error::{Error, Result, Returned, fail};
 use crate::number::Number;
 use crate::value::{Closure, Handle, Kind, List, Map, Set, Text, Value, Vector};
 use crate::world::{Capability, World};
@@ -22,9 +22,11 @@ pub struct Host {
     pub takes_world: bool,
     /// One line for the reference page.
     pub summary: &'static str,
-    /// Moves out every argument that it is given.
-    pub(super) run: fn(&Host, &mut World, &mut [Value]) -> Result<Value>,
+    pub entry: Entry,
 }
+
+/// Calls a host with this many arguments, which it moves out whether or not it succeeds. Machine code calls this.
+pub type Entry = unsafe extern "C" fn(&Host, &mut World, *mut Value, usize) -> Returned;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -49,13 +51,18 @@ macro_rules! host {
         $crate::hosts::host!(@$name, $function $parameters, $summary)
     };
     (@$name:expr, $function:ident($($parameter:ident),*), $summary:literal) => {
-        $crate::hosts::Host::new(
-            $name,
-            &[$(stringify!($parameter)),*],
-            $summary,
-            &$function,
-            |host, world, arguments| $crate::hosts::HostFunction::run(&$function, host, world, arguments),
-        )
+        $crate::hosts::Host::new($name, &[$(stringify!($parameter)),*], $summary, &$function, {
+            unsafe extern "C" fn host_entry(
+                host: &$crate::hosts::Host,
+                world: &mut $crate::World,
+                arguments: *mut $crate::Value,
+                count: usize,
+            ) -> $crate::error::Returned {
+                // SAFETY: an entry's caller lends it that many arguments.
+                host.enter(&$function, world, unsafe { std::slice::from_raw_parts_mut(arguments, count) })
+            }
+            host_entry
+        })
     };
 }
 pub(crate) use host;
@@ -66,7 +73,7 @@ impl Host {
         parameter_names: &'static [&'static str],
         summary: &'static str,
         _function: &F,
-        run: fn(&Host, &mut World, &mut [Value]) -> Result<Value>,
+        entry: Entry,
     ) -> Host {
         assert!(parameter_names.len() == F::PARAMETERS.len(), "a host names each of its parameters");
         Host {
@@ -76,7 +83,7 @@ impl Host {
             capability: None,
             takes_world: F::TAKES_WORLD,
             summary,
-            run,
+            entry,
         }
     }
 
@@ -106,14 +113,24 @@ impl Host {
     /// The count of arguments must fit. Afterwards they are all unit, whether or not the call succeeded.
     #[inline]
     pub fn call(&self, world: &mut World, arguments: &mut [Value]) -> Result<Value> {
+        // SAFETY: these are the arguments and their count, and what comes back is read once.
+        let returned = unsafe { (self.entry)(self, world, arguments.as_mut_ptr(), arguments.len()).into_result() };
+        returned.expect("a host gives a value or an error")
+    }
+
+    /// The body of every [`Entry`].
+    #[inline(always)]
+    pub(super) fn enter<F: HostFunction<Shape>, Shape>(
+        &self,
+        function: &F,
+        world: &mut World,
+        arguments: &mut [Value],
+    ) -> Returned {
         let result = match self.capability {
             Some(capability) if !world.has(capability) => self.refuse(capability),
-            _ => (self.run)(self, world, arguments),
+            _ => function.run(self, world, arguments),
         };
-        if result.is_err() {
-            arguments.fill(Value::UNIT);
-        }
-        result
+        result.inspect_err(|_| abandon(arguments)).into()
     }
 
     #[cold]
@@ -126,6 +143,11 @@ impl Host {
         let (name, wanted) = (self.parameter_names[position], self.parameters[position].description);
         Error::raised(format!("{} needs {wanted} for `{name}`, but got {}", self.name, found.describe()))
     }
+}
+
+#[cold]
+fn abandon(arguments: &mut [Value]) {
+    arguments.fill(Value::UNIT);
 }
 
 /// A type that one argument can be read as.

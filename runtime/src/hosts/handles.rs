@@ -5,6 +5,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 
 use super::FromValue;
+use super::stores::SharedStore;
 use super::text::Buffer;
 use crate::error::Result;
 use crate::value::portable::HandleMaker;
@@ -63,5 +64,5 @@ pub fn copy_handle(handle: &Handle) -> Option<HandleMaker> {
         let state = handle.state::<RefCell<T>>()?.borrow().clone();
         Some(Box::new(move |serial| Handle::new(T::KIND, serial, RefCell::new(state.clone()))))
     }
-    copy::<Buffer>(handle).or_else(|| copy::<fastrand::Rng>(handle))
+    copy::<Buffer>(handle).or_else(|| copy::<fastrand::Rng>(handle)).or_else(|| copy::<SharedStore>(handle))
 }

@@ -3,6 +3,7 @@
 mod bits;
 mod buffers;
 mod calls;
+mod codebooks;
 mod declare;
 #[cfg(feature = "native")]
 mod fibers;
@@ -14,6 +15,7 @@ mod json;
 mod lists;
 mod load;
 mod logic;
+mod machine;
 #[cfg(all(test, feature = "native"))]
 mod manual;
 mod maps;
@@ -34,7 +36,7 @@ mod session;
 mod sets;
 #[cfg(feature = "native")]
 mod sockets;
-mod states;
+mod stores;
 mod system;
 mod tables;
 mod text;
@@ -95,7 +97,9 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Facts and rules", hosts: logic::HOSTS },
     Group { title: "Planning", hosts: planning::HOSTS },
     Group { title: "Generated code", hosts: load::HOSTS },
-    Group { title: "State stores", hosts: states::HOSTS },
+    Group { title: "The machine", hosts: machine::HOSTS },
+    Group { title: "Stores of states", hosts: stores::HOSTS },
+    Group { title: "Codebooks", hosts: codebooks::HOSTS },
 ];
 
 /// What only bytecode may call.

@@ -24,11 +24,15 @@ pub const HOSTS: &[Host] = &[
     host!("$bnot" = bnot(a), "`bnot a`"),
 ];
 
+#[inline]
 fn add(left: Value, right: Value) -> Result<Value> {
     if !left.is::<Text>() && !right.is::<Text>() {
         return Arithmetic::Add.apply(&left, &right);
     }
     let (mut left, right) = (Text::printed(left), Text::printed(right));
+    if let Some(short) = left.joined_short(&right) {
+        return Ok(short.into());
+    }
     if left.as_str().len() + right.as_str().len() > MAX_LENGTH {
         fail!("a string cannot be longer than {MAX_LENGTH} bytes");
     }

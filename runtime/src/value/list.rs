@@ -43,6 +43,18 @@ impl List {
         (self.0.tag() != Tag::List).then(|| unsafe { self.0.pointer() })
     }
 
+    /// A list of the integers with these bits.
+    pub fn from_int_bits(bits: &[u64]) -> List {
+        let mut payloads = Array::with_capacity(bits.len());
+        payloads.extend_from_slice(bits);
+        List(Value::tagged(if bits.is_empty() { Tag::EmptyList } else { Tag::IntList }, payloads.into_payload()))
+    }
+
+    /// The bits of the elements, if the list is empty or in the form that holds only integers.
+    pub fn int_bits(&self) -> Option<&[u64]> {
+        self.bare().filter(|_| self.0.tag() != Tag::FloatList).map(|payloads| &**payloads)
+    }
+
     /// The payloads, if the element can join them.
     #[inline]
     fn bare_for(&mut self, element: &Value) -> Option<&mut Array<u64>> {

@@ -74,7 +74,7 @@ const _: () = assert!(cfg!(target_endian = "little"), "the tag must be a value's
 /// PatLang's own `==` is [`Value::equals`], which differs only in that NaN equals nothing.
 #[repr(C)]
 pub struct Value {
-    /// Never 0, so a `Result<Value>` fits two registers.
+    /// Never 0, so a `Result<Value>` is no larger.
     head: NonZeroU64,
     payload: u64,
     /// Counts are not atomic.

@@ -129,13 +129,19 @@ impl Text {
         if self.unicode().is_some() { Text::from(part) } else { Text::from_ascii(part.as_bytes()) }
     }
 
+    /// The two joined, if that is a short text. It needs no memory.
+    #[inline]
+    pub fn joined_short(&self, more: &Text) -> Option<Text> {
+        let length = |text: &Text| (text.0.tag() == Tag::ShortText).then(|| (text.0.words()[0] >> 8) as u8 as usize);
+        let (first, both) = (length(self)?, length(self)? + length(more)?);
+        (both <= SHORT_CAPACITY).then(|| Text::short(self.short_bytes() | more.short_bytes() << (8 * first), both))
+    }
+
     /// Appends in place if nothing else holds this text.
     pub fn push(&mut self, more: &Text) {
         let length = self.as_str().len() + more.as_str().len();
         match (self.0.tag(), more.0.tag()) {
-            (Tag::ShortText, Tag::ShortText) if length <= SHORT_CAPACITY => {
-                *self = Text::short(self.short_bytes() | more.short_bytes() << (8 * self.len()), length);
-            }
+            _ if let Some(short) = self.joined_short(more) => *self = short,
             (Tag::UnicodeText, _) => {
                 // SAFETY: the tag says what the payload points to.
                 let unicode = unsafe { self.0.pointer_mut::<Shared<Unicode>>() }.make_mut();

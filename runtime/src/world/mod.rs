@@ -125,6 +125,7 @@ pub mod layout {
     use super::{MachineStack, Object, World, offset_of};
 
     pub const EPOCH: usize = offset_of!(World, epoch);
+    pub const CALLS_LEFT: usize = offset_of!(World, calls_left);
     pub const STEPS_LEFT: usize = offset_of!(World, watch.steps_left);
     /// A call must not start with the stack pointer below this word.
     pub const STACK_LIMIT: usize = offset_of!(World, machine_stack) + offset_of!(MachineStack, limit);

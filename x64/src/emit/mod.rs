@@ -24,7 +24,7 @@ use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use pat_runtime::code::Function;
-use pat_runtime::world::layout::STACK_LIMIT;
+use pat_runtime::world::layout::{CALLS_LEFT, STACK_LIMIT};
 use regalloc2::InstPosition;
 
 use crate::abi::{self, ARGUMENTS, DEPTH_RESERVE, RESULTS, Register};
@@ -227,6 +227,9 @@ impl<'a> Emitter<'a> {
             Kind::Store(access) => self.store(access, &placed),
             Kind::Retain | Kind::Release => self.count(placed),
             Kind::Unshare(form) => self.unshare(form, placed),
+            Kind::PublishDepth(inlined) => {
+                x64!(self; lea r11, [r14 - inlined as i32]; mov [r15 + CALLS_LEFT as i32], r11)
+            }
             Kind::CallHelper(address) => {
                 self.pass_constants(&placed, &ARGUMENTS);
                 x64!(self; mov r11, QWORD address as i64; call r11);
@@ -276,7 +279,6 @@ impl<'a> Emitter<'a> {
                 Word::Known(value) => self.copy(Location::Known(value), Location::Integer(register)),
                 Word::World => x64!(self; mov Rq(register), r15),
                 Word::Scratch => x64!(self; mov Rq(register), rsp),
-                Word::CallsLeft(inlined) => x64!(self; lea Rq(register), [r14 - inlined as i32]),
             }
         }
     }

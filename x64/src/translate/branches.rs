@@ -137,7 +137,7 @@ impl Translator<'_> {
     /// A way that has never been taken becomes an exit.
     fn finish_branch(&mut self, jumps: Condition, to: usize) {
         let instruction = self.instruction();
-        let may_prune = self.is_bold() && !self.is_thorough && self.decide(jumps).is_err();
+        let may_prune = self.is_bold() && !self.call().is_thorough && self.decide(jumps).is_err();
         let (mut jumped, mut went_past) = (None, None);
         match [true, false].map(|way| instruction.feedback.has_branched(way) || !may_prune) {
             [true, false] => {

@@ -66,8 +66,8 @@ impl Translator<'_> {
 
     fn should_inline(&mut self, function: &Function) -> bool {
         let Some(bytecode) = function.bytecode() else { return false };
-        let counts =
-            |instruction: &&pat_runtime::bytecode::Instruction| self.is_thorough || instruction.feedback.has_run();
+        let is_thorough = self.is_thorough || super::is_integer_code(bytecode);
+        let counts = |instruction: &&pat_runtime::bytecode::Instruction| is_thorough || instruction.feedback.has_run();
         let size = bytecode.instructions.iter().filter(counts).count();
         let limit = match self.calls.iter().filter(|call| call.site.function.id == function.id).count() {
             0 => MAX_INLINED_FUNCTION,

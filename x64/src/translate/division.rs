@@ -1,6 +1,7 @@
 //! Integer division. By a constant it is a multiplication, which is several times as fast.
 
 use super::Translator;
+use super::ranges::Range;
 use crate::ssa::{Check, FloatOp, IntOp, Kind, Rounding, Word};
 
 /// `m` and `s` such that `n / divisor` is `(n * m) >> (64 + s)` for every `n` from 0 to 2⁶³.
@@ -33,7 +34,9 @@ impl Translator<'_> {
             let product = self.int(IntOp::Multiply, quotient, constant);
             self.int(IntOp::Subtract, size, product)
         };
-        (self.with_sign(quotient, sign), self.with_sign(remainder, sign))
+        let remainder = self.with_sign(remainder, sign);
+        let least = if sign == Word::Known(0) { 0 } else { 1 - constant };
+        (self.with_sign(quotient, sign), self.within(remainder, Range { least, most: constant - 1 }))
     }
 
     /// -1 for a negative number, else 0. Dividends are seldom negative, so this bets on that first.

@@ -65,11 +65,18 @@ impl Translator<'_> {
 
     /// The condition's truth if that is known, or else the form to test it in.
     pub(super) fn decide(&mut self, condition: Condition) -> Result<bool, Condition> {
-        let outcome = match (condition.check, condition.operands.map(Word::known)) {
-            (Check::Equal, [Some(left), Some(right)]) => Some(left == right),
-            (Check::Less, [Some(left), Some(right)]) => Some(left < right),
-            (Check::LessOrEqual, [Some(left), Some(right)]) => Some(left <= right),
-            (Check::Below, [Some(left), Some(right)]) => Some((left as u64) < right as u64),
+        let [left, right] = condition.operands.map(|word| self.range(word));
+        let either = |always: bool, never: bool| (always || never).then_some(always);
+        let outcome = match condition.check {
+            Check::Equal => either(
+                left.most == right.least && left.least == right.most,
+                left.most < right.least || right.most < left.least,
+            ),
+            Check::Less => either(left.most < right.least, left.least >= right.most),
+            Check::LessOrEqual => either(left.most <= right.least, left.least > right.most),
+            Check::Below if right.least >= 0 => {
+                either(left.least >= 0 && left.most < right.least, left.most < 0 || left.least >= right.most)
+            }
             _ => None,
         };
         if let Some(outcome) = outcome {

@@ -7,7 +7,6 @@ use pat_runtime::value::{Tag, Types};
 
 use super::Translator;
 use super::path::Slot;
-use crate::helpers;
 use crate::ssa::{IntOp, Kind, Rounding, Word};
 
 /// Hosts that may be called while compiling, if their operands are constants: they are quick, and read no state.
@@ -140,11 +139,13 @@ impl Translator<'_> {
         let arguments: Vec<Slot> = self.instruction().operands.iter().map(|&operand| self.take(operand)).collect();
         self.is_too_large |= arguments.len() > MAX_ARGUMENTS;
         let (host_address, count) = (Word::Known(&raw const *host as i64), Word::Known(arguments.len() as i64));
-        let inputs = [Word::World, host_address, self.in_scratch(&arguments), count, self.calls_left()];
-        let returned = self.push(Kind::CallHelper(helpers::call_host as *const () as usize), &inputs, 2, None);
-        if host.takes_world && !READERS.contains(&host.name) {
+        let may_call_back = host.takes_world && !READERS.contains(&host.name);
+        if may_call_back {
+            self.push(Kind::PublishDepth(self.calls.len() as u32 - 1), &[], 0, None);
             self.path().forget_the_world();
         }
+        let inputs = [host_address, Word::World, self.in_scratch(&arguments), count];
+        let returned = self.push(Kind::CallHelper(host.entry as usize), &inputs, 2, None);
         self.give_returned(&returned);
     }
 

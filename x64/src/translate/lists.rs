@@ -145,7 +145,8 @@ impl Translator<'_> {
                 Some(element) => [Types::of(form).with(Tag::EmptyList), Types::of(element)],
                 None => [Types::LIST, Types::ALL],
             };
-            if self.instruction().feedback.result().contains(form) {
+            let feedback = &self.instruction().feedback;
+            if feedback.result().contains(form) || !feedback.has_run() {
                 self.case(&wanted, |this| this.push_element(form));
             }
         }

@@ -21,6 +21,7 @@ mod numbers;
 mod ops;
 mod ownership;
 mod path;
+mod ranges;
 mod texts;
 
 use std::collections::BTreeMap;
@@ -28,12 +29,12 @@ use std::rc::Rc;
 
 use pat_runtime::bytecode::{Action, Bytecode, Instruction, Register};
 use pat_runtime::code::Function;
-use pat_runtime::value::Types;
+use pat_runtime::value::{Tag, Types};
 use pat_runtime::{Value, World};
 
 use crate::abi::MAX_INPUTS_IN_REGISTERS;
 use crate::exits::Site;
-use crate::ssa::{Graph, Kind, Placement, Word};
+use crate::ssa::{Graph, Kind, Placement};
 use loops::{Lessons, OpenLoop};
 use ops::Address;
 use path::{Hold, Path, Slot};
@@ -65,6 +66,16 @@ pub struct Request<'a> {
     pub is_thorough: bool,
 }
 
+/// Whether all that the function has done is work on integers and lists of them. What it has yet to run is then as
+/// predictable as the rest, and is better compiled now than waited for.
+pub fn is_integer_code(bytecode: &Bytecode) -> bool {
+    const PLAIN: Types = Types::range(Tag::Unit, Tag::Int).with(Tag::EmptyList).with(Tag::IntList);
+    bytecode.instructions.iter().all(|Instruction { feedback, action, .. }| {
+        let is_plain = (feedback.operand(0) | feedback.operand(1) | feedback.result() | PLAIN) == PLAIN;
+        is_plain && (feedback.has_run() || !matches!(action, Action::Call(_)))
+    })
+}
+
 #[derive(Default)]
 pub struct Translation {
     pub graph: Graph,
@@ -85,6 +96,7 @@ pub fn translate(world: &mut World, request: &Request<'_>) -> Option<Translation
             out: Translation::default(),
             calls: Vec::new(),
             path: None,
+            ranges: Vec::new(),
             inlined_size: 0,
             is_too_large: false,
         };
@@ -109,6 +121,8 @@ struct Call {
     loops: Vec<OpenLoop>,
     /// How often the walk has gone back to the start of a loop that it entered midway.
     rewinds: usize,
+    /// Whether to compile code that has never run, and not exit there.
+    is_thorough: bool,
 }
 
 struct Translator<'a> {
@@ -120,6 +134,8 @@ struct Translator<'a> {
     calls: Vec<Call>,
     /// `None` once it has ended, or gone to wait at a later instruction.
     path: Option<Path>,
+    /// By variable.
+    ranges: Vec<ranges::Range>,
     /// Instructions inlined so far.
     inlined_size: usize,
     is_too_large: bool,
@@ -150,7 +166,8 @@ impl<'a> Translator<'a> {
     /// Translates a call from this site on, starting with the current path.
     fn walk(&mut self, site: Site) {
         let start = site.position;
-        self.calls.push(Call { site, waiting: BTreeMap::new(), loops: Vec::new(), rewinds: 0 });
+        let is_thorough = self.is_thorough || site.function.bytecode().is_some_and(is_integer_code);
+        self.calls.push(Call { site, waiting: BTreeMap::new(), loops: Vec::new(), rewinds: 0, is_thorough });
         self.go_to(start);
         while let Some((position, paths)) = self.call().waiting.pop_first() {
             self.is_too_large |= self.out.graph.variables > MAX_VARIABLES || paths[0].live() > MAX_LIVE_REGISTERS;
@@ -169,7 +186,7 @@ impl<'a> Translator<'a> {
         let instruction = self.instruction();
         match instruction.action {
             Action::Host(_) | Action::Call(_) | Action::Branch { .. }
-                if !instruction.feedback.has_run() && !self.is_thorough =>
+                if !instruction.feedback.has_run() && !self.call().is_thorough =>
             {
                 self.exit();
             }
@@ -214,9 +231,5 @@ impl<'a> Translator<'a> {
 
     fn path(&mut self) -> &mut Path {
         self.path.as_mut().expect("code is emitted only on a path")
-    }
-
-    fn calls_left(&self) -> Word {
-        Word::CallsLeft(self.calls.len() as u32 - 1)
     }
 }

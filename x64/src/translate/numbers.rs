@@ -5,6 +5,7 @@ use pat_runtime::value::{Tag, Types};
 
 use super::Translator;
 use super::path::Slot;
+use super::ranges::Range;
 use crate::ssa::{Check, FloatOp, IntOp, Kind, Rounding, Word};
 
 pub const REAL: Types = Types::INT.with(Tag::Float);
@@ -72,6 +73,7 @@ impl Translator<'_> {
     /// Exits on overflow.
     fn checked(&mut self, op: IntOp, left: Word, right: Word) -> Word {
         match (op, left, right) {
+            _ if Range::after(op, self.range(left), self.range(right)).is_some() => self.int(op, left, right),
             (IntOp::Add | IntOp::Multiply, Word::Known(_), Word::Var(_)) => self.checked(op, right, left),
             // Overflow is undone by using the second operand again, so it must not be the one overwritten.
             (IntOp::Add, ..) if left == right => self.checked(IntOp::Multiply, left, Word::Known(2)),

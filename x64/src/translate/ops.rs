@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Translator;
 use super::path::{Hold, Slot, fixed_head};
+use super::ranges::Range;
 use crate::ssa::{Access, IntOp, Kind, Op, Width, Word};
 
 const PAYLOAD_OFFSET: usize = size_of::<u64>();
@@ -51,7 +52,7 @@ impl Address {
     }
 }
 
-fn fold(op: IntOp, left: i64, right: i64) -> i64 {
+pub fn fold(op: IntOp, left: i64, right: i64) -> i64 {
     match op {
         IntOp::Add => left.wrapping_add(right),
         IntOp::Subtract => left.wrapping_sub(right),
@@ -130,13 +131,21 @@ impl Translator<'_> {
             (Multiply, _, Word::Known(factor @ 1..)) if factor.count_ones() == 1 => {
                 self.int(ShiftLeft, left, i64::from(factor.ilog2()))
             }
-            (_, _, right) => self.compute(Kind::Int(op), &[left, right], false),
+            (_, _, right) => {
+                let result = self.compute(Kind::Int(op), &[left, right], false);
+                self.within(result, Range::after(op, self.range(left), self.range(right)).unwrap_or(Range::ANY))
+            }
         }
     }
 
     pub(super) fn load(&mut self, width: Width, address: Address, is_float: bool) -> Word {
         let (access, inputs) = address.split(width);
-        self.push_one(Kind::Load(access), &inputs, is_float)
+        let loaded = self.push_one(Kind::Load(access), &inputs, is_float);
+        match width {
+            Width::Byte => self.within(loaded, Range::up_to(u8::MAX.into())),
+            Width::Half => self.within(loaded, Range::up_to(u32::MAX.into())),
+            Width::Word => loaded,
+        }
     }
 
     /// A load from a value, which never changes, or if volatile, from the world.

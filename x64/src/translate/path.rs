@@ -10,7 +10,7 @@ use crate::helpers::borrow;
 use crate::ssa::{BlockId, Kind, Word};
 
 /// How many earlier computations a path remembers.
-const MAX_FACTS: usize = 96;
+const MAX_FACTS: usize = 48;
 
 /// What keeps a value alive. It means nothing for a value that is not on the heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,8 +67,8 @@ pub fn fixed_head(types: Types) -> Option<Word> {
 /// An op that has run with these inputs on every way here. A guard's fact is that it passed.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Fact {
-    pub kind: Kind,
     pub inputs: [Option<Word>; 2],
+    pub kind: Kind,
     pub outputs: [Word; 2],
     /// Whether it holds only until something changes the world.
     pub is_volatile: bool,

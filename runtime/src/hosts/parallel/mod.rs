@@ -3,6 +3,7 @@
 //! Small jobs run in the calling world and large ones in copies of it on other threads. The results, the output and
 //! the first error are the same either way, so the choice can rest on timing.
 
+mod crew;
 #[cfg(feature = "native")]
 mod pace;
 #[cfg(feature = "native")]
@@ -17,10 +18,19 @@ use crate::value::portable::{Packer, Unportable};
 use crate::value::{Closure, List, Value};
 use crate::world::World;
 
-pub const HOSTS: &[Host] = &[host!(
-    parallel_map(xs, f),
-    "`f` of each element, in order, using every core. `f` may read the world and change only handles that it makes."
-)];
+use crew::{crew_new, crew_run};
+
+pub const HOSTS: &[Host] = &[
+    host!(
+        parallel_map(xs, f),
+        "`f` of each element, in order, using every core. `f` may read the world and change only handles that it makes."
+    ),
+    host!(
+        crew_new(size, f),
+        "Up to `size` threads, the caller among them, that can each call `f` as `parallel_map` does."
+    ),
+    host!(crew_run(crew, kind, n), "`f(kind, i)` for each `i` below `n`, in order. Each must give a list of integers."),
+];
 
 fn parallel_map(world: &mut World, inputs: List, function: Value) -> Result<List> {
     let function = world.closure(&function)?;
@@ -35,7 +45,7 @@ fn parallel_map(world: &mut World, inputs: List, function: Value) -> Result<List
             return Ok(results);
         }
         let first_serial = world.next_serial;
-        let result = call_frozen(world, &function, input)?;
+        let result = call_frozen(world, &function, [input])?;
         // What could not come back from another thread is refused here too.
         if world.next_serial != first_serial {
             packer.pack(&result)?;
@@ -47,9 +57,9 @@ fn parallel_map(world: &mut World, inputs: List, function: Value) -> Result<List
     Ok(results)
 }
 
-fn call_frozen(world: &mut World, function: &Closure, input: Value) -> Result<Value> {
+fn call_frozen(world: &mut World, function: &Closure, inputs: impl IntoIterator<Item = Value>) -> Result<Value> {
     let outer = world.frozen_before.replace(world.next_serial);
-    let result = world.call_closure(function, [input]);
+    let result = world.call_closure(function, inputs);
     world.frozen_before = outer;
     result
 }

@@ -151,7 +151,7 @@ impl Shared {
             }
             let call = |index: usize| {
                 world.next_serial = first_serial + index as u64 * SERIALS_EACH;
-                Ok(packer.pack(&call_frozen(&mut world, &function, inputs.get(index).unwrap_or_default())?)?)
+                Ok(packer.pack(&call_frozen(&mut world, &function, inputs.get(index))?)?)
             };
             let results: Result<_> = (start..start + self.batch).take_while(is_wanted).map(call).collect();
             if results.is_err() {
