@@ -4,9 +4,11 @@ mod arguments;
 mod bundled;
 mod commands;
 mod failure;
+mod monitor;
 mod repl;
 mod runner;
 mod script;
+mod spinner;
 mod tier;
 
 use std::process;

@@ -4,6 +4,8 @@ mod check;
 mod infer;
 mod plan;
 mod query;
+#[cfg(unix)]
+mod searches;
 mod test;
 
 use clap::{ArgMatches, Command};
@@ -11,9 +13,20 @@ use pat_runtime::value::Map;
 use pat_runtime::{Fault, Value};
 
 use crate::failure::Failure;
+use crate::monitor::Monitor;
 use crate::runner::Runner;
 
-pub static COMMANDS: &[Subcommand] = &[check::COMMAND, infer::COMMAND, plan::COMMAND, query::COMMAND, test::COMMAND];
+pub static COMMANDS: &[Subcommand] = &[
+    check::COMMAND,
+    infer::COMMAND,
+    plan::COMMAND,
+    query::COMMAND,
+    test::COMMAND,
+    #[cfg(unix)]
+    searches::STATUS,
+    #[cfg(unix)]
+    searches::STOP,
+];
 
 pub struct Subcommand {
     pub name: &'static str,
@@ -38,6 +51,7 @@ pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Fai
         Job::Native(run) => return run(matches, runner),
     };
     Ok(runner.run(Vec::new(), |world| {
+        world.observer = Some(Box::new(Monitor::default()));
         let result = world.call_named(&format!("command_{name}"), vec![request])?;
         result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into()))
     }))

@@ -58,6 +58,9 @@ pub struct Store {
     /// Kept from round to round, for their buffers.
     batches: Vec<Batch>,
     has_overflowed: bool,
+    depth: usize,
+    /// The first state at that depth.
+    deepest: usize,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -107,6 +110,8 @@ impl Store {
             batch_count: 0,
             batches: Vec::new(),
             has_overflowed: false,
+            depth: 0,
+            deepest: 0,
         }
     }
 
@@ -117,6 +122,11 @@ impl Store {
     /// How many states it keeps.
     pub fn kept(&self) -> usize {
         self.parents.len()
+    }
+
+    /// The most steps from the first state to any that it keeps.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// Whether a new state has been turned away.
@@ -234,8 +244,12 @@ impl Store {
             let (records, room) = (fresh.chunks_exact(self.width + 1), self.max_states - self.parents.len());
             self.has_overflowed |= records.len() > room;
             for record in records.take(room) {
+                let parent = record[self.width] as StateId;
+                if parent as usize >= self.deepest {
+                    (self.depth, self.deepest) = (self.depth + 1, self.parents.len());
+                }
                 self.words.extend(record[..self.width].iter().copied());
-                self.parents.push(record[self.width] as StateId);
+                self.parents.push(parent);
             }
             fresh.clear();
         }

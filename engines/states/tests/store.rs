@@ -58,6 +58,7 @@ fn search(graph: &Graph, start: &[u64], max_states: usize, round: usize, batch_s
         on_two_threads(batches, |batch| drop(store.fresh(batch)));
         store.close();
     }
+    assert_eq!(store.depth(), store.ancestry(store.kept() as StateId - 1).count() - 1);
     let entry = |id| (store.states(id..id + 1).to_vec(), store.ancestry(id as StateId).nth(1).unwrap_or(0));
     ((0..store.kept()).map(entry).collect(), store.has_overflowed())
 }

@@ -1,14 +1,21 @@
-//! Hosts that say how much of the machine a program can have.
+//! Hosts for a long job: how much of the machine it can have, and how it is going.
 
 use super::{Host, host};
+use crate::value::Value;
+use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
     host!(core_count(), "How many threads can run at once."),
     host!(memory_available(), "How many more bytes the process can expect to be given, in a container too."),
+    host!(report_progress(line), "Tells a command's user how a job is going; unit ends it. Gives whether to go on."),
 ];
 
 /// For a platform that does not say how much memory it has.
 const ASSUMED_MEMORY: usize = 1 << 31;
+
+fn report_progress(world: &mut World, line: Value) -> bool {
+    world.observer.as_mut().is_none_or(|observer| observer.progress(line.as_str()))
+}
 
 fn core_count() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
@@ -19,7 +26,17 @@ fn memory_available() -> usize {
     if let Ok(mut system) = sysinfo::System::new() {
         system.refresh_memory();
         let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-        return system.available_memory().min(in_container.unwrap_or(u64::MAX)) as usize;
+        let limits = [Some(system.available_memory()), in_container, address_space()];
+        return limits.into_iter().flatten().min().unwrap_or_default() as usize;
     }
     ASSUMED_MEMORY
+}
+
+/// A share of what `ulimit -v` allows, since the allocator and the stacks reserve more than they use.
+#[cfg(feature = "native")]
+fn address_space() -> Option<u64> {
+    cfg_select! {
+        unix => rustix::process::getrlimit(rustix::process::Resource::As).current.map(|bytes| bytes / 3),
+        _ => None,
+    }
 }

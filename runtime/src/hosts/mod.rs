@@ -97,7 +97,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Facts and rules", hosts: logic::HOSTS },
     Group { title: "Planning", hosts: planning::HOSTS },
     Group { title: "Generated code", hosts: load::HOSTS },
-    Group { title: "The machine", hosts: machine::HOSTS },
+    Group { title: "Long jobs", hosts: machine::HOSTS },
     Group { title: "Stores of states", hosts: stores::HOSTS },
     Group { title: "Codebooks", hosts: codebooks::HOSTS },
 ];

@@ -32,7 +32,7 @@ pub const HOSTS: &[Host] = &[
     host!(store_distinct(store, masks), "How many values the masked bits take, in an even sample of a million states."),
     host!(
         store_summary(store),
-        "`{kept, round, overflowed, bytes, shards}`. `round` has the first id of the latest, and its end."
+        "`{kept, depth, round, overflowed, bytes, shards}`. `round` has the first id of the latest, and its end."
     ),
 ];
 
@@ -165,6 +165,7 @@ fn store_summary(store: Shared) -> Result<Map> {
     with_state(&store, 0, |store| {
         Map::from_iter([
             ("kept", Value::from(store.kept())),
+            ("depth", store.depth().into()),
             ("round", [store.round().start, store.round().end].into()),
             ("overflowed", store.has_overflowed().into()),
             ("bytes", store.bytes().into()),

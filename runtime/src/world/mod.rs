@@ -90,7 +90,14 @@ impl Default for Setup {
     }
 }
 
+/// Follows a long job from outside the world.
+pub trait Observer {
+    /// Takes a line that says how the job is going, or `None` at its end. Gives whether it should go on.
+    fn progress(&mut self, line: Option<&str>) -> bool;
+}
+
 pub struct World {
+    pub observer: Option<Box<dyn Observer>>,
     pub code: Code,
     pub objects: Objects,
     pub handlers: Handlers,
@@ -138,6 +145,7 @@ impl World {
     pub fn new(setup: Setup) -> Box<World> {
         let jit = setup.jit.as_ref().map(|factory| factory());
         Box::new(World {
+            observer: None,
             code: Code::new(setup.library, jit.as_ref().map_or(Patience::ENDLESS, |jit| jit.patience())),
             objects: Objects::default(),
             handlers: Handlers::default(),
