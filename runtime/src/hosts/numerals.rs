@@ -2,12 +2,11 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_rational::BigRational;
 use num_traits::{Pow, Signed, Zero};
 
 use super::{Host, host};
 use crate::error::{Result, fail};
-use crate::number::{MAX_BITS, Number};
+use crate::number::{MAX_BITS, Number, fraction};
 use crate::value::Value;
 
 pub const HOSTS: &[Host] = &[
@@ -40,7 +39,7 @@ fn number_of(value: &Value) -> Option<Value> {
 pub(super) fn parse_number(text: &str) -> Option<Value> {
     if let Some((numerator, denominator)) = text.split_once('/') {
         let denominator = parse_integer(denominator).filter(|denominator| !denominator.is_zero())?;
-        return Some(BigRational::new(parse_integer(numerator)?, denominator).into());
+        return Some(fraction::reduced(&parse_integer(numerator)?, &denominator).into());
     }
     if digits_of(text).is_some() {
         return parse_integer(text).map(Value::from);
@@ -82,6 +81,6 @@ fn to_fixed(x: Value, places: usize) -> Result<String> {
     let (scaled, remainder) = (exact.numer().abs() * BigInt::from(10).pow(places)).div_rem(exact.denom());
     let rounds_up = (remainder * 2_u8).cmp(exact.denom()).then(scaled.is_odd().cmp(&false)).is_gt();
     let digits = format!("{:0>1$}", scaled + u8::from(rounds_up), places + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - places);
-    Ok([if exact.is_negative() { "-" } else { "" }, whole, if places > 0 { "." } else { "" }, fraction].concat())
+    let (whole, decimals) = digits.split_at(digits.len() - places);
+    Ok([if exact.is_negative() { "-" } else { "" }, whole, if places > 0 { "." } else { "" }, decimals].concat())
 }

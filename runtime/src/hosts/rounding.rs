@@ -7,7 +7,7 @@ use num_rational::BigRational;
 use super::operators::order;
 use super::{Host, host};
 use crate::error::{Result, fail};
-use crate::number::{self, Arithmetic, Number};
+use crate::number::{self, Arithmetic, Number, fraction};
 use crate::value::Value;
 
 pub const HOSTS: &[Host] = &[
@@ -39,7 +39,7 @@ fn ceil(x: Value) -> Result<Value> {
 }
 
 fn round(x: Value) -> Result<Value> {
-    rounded("round", x, f64::round, BigRational::round)
+    rounded("round", x, f64::round, fraction::nearest)
 }
 
 fn trunc(x: Value) -> Result<Value> {

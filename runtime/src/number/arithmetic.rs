@@ -6,7 +6,7 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Num, Zero};
 
-use super::Number;
+use super::{Number, fraction};
 use crate::error::{Result, fail};
 use crate::value::Value;
 
@@ -87,8 +87,18 @@ impl Arithmetic {
         if let (Some(a), Some(b)) = (left.to_big(), right.to_big()) {
             return Ok(self.on_bigs(&a, &b));
         }
-        let exact = |number: Number<'_>| number.to_rational().expect("floats are dealt with").into_owned();
-        Ok(self.on(exact(left), exact(right)).into())
+        let (left, right) = left.to_rational().zip(right.to_rational()).expect("floats are dealt with");
+        Ok(self.on_fractions(&left, &right).into())
+    }
+
+    fn on_fractions(self, left: &BigRational, right: &BigRational) -> BigRational {
+        match self {
+            Arithmetic::Add => fraction::sum(left, right),
+            Arithmetic::Subtract => fraction::sum(left, &-right),
+            Arithmetic::Multiply => fraction::product(left, right),
+            Arithmetic::Divide => fraction::product(left, &right.recip()),
+            Arithmetic::Remainder => fraction::remainder(left, right),
+        }
     }
 
     /// Works on references, since copying a large operand costs as much as adding to it.
@@ -100,7 +110,7 @@ impl Arithmetic {
             Arithmetic::Remainder => (left % right).into(),
             Arithmetic::Divide => match left.div_rem(right) {
                 (quotient, remainder) if remainder.is_zero() => quotient.into(),
-                _ => BigRational::new(left.clone(), right.clone()).into(),
+                _ => fraction::reduced(left, right).into(),
             },
         }
     }

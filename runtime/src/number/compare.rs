@@ -1,11 +1,10 @@
 //! Comparison by exact value across kinds: no operand is rounded first.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use num_rational::BigRational;
 
-use super::Number;
+use super::{Number, fraction};
 use crate::value::Value;
 
 /// Every integer up to this size is a float too.
@@ -20,10 +19,10 @@ pub fn real_order(left: Number<'_>, right: Number<'_>) -> Option<Ordering> {
         (Number::Float(_), _) => real_order(right, left).map(Ordering::reverse),
         (Number::Int(a), Number::Float(b)) if a.unsigned_abs() <= MAX_EXACT_FLOAT => (a as f64).partial_cmp(&b),
         (_, Number::Float(b)) if !b.is_finite() => 0.0.partial_cmp(&b),
-        (_, Number::Float(b)) => Some(left.to_rational()?.cmp(&Cow::Owned(BigRational::from_float(b)?))),
+        (_, Number::Float(b)) => Some(fraction::order(&*left.to_rational()?, &BigRational::from_float(b)?)),
         _ => match (left.to_big(), right.to_big()) {
             (Some(a), Some(b)) => Some(a.cmp(&b)),
-            _ => Some(left.to_rational()?.cmp(&right.to_rational()?)),
+            _ => Some(fraction::order(&*left.to_rational()?, &*right.to_rational()?)),
         },
     }
 }

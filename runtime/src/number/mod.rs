@@ -6,6 +6,7 @@
 mod arithmetic;
 mod bitwise;
 mod compare;
+pub(crate) mod fraction;
 
 use std::borrow::Cow;
 use std::fmt;
