@@ -265,7 +265,10 @@ fn call<'a>(
 fn dynamic_callee(world: &mut World, window: Window, call: &Instruction) -> Option<(FunctionId, usize, Closure)> {
     let (first, is_send) = (window.peek(call.leading[0]), matches!(call.shortcut, Shortcut::Send));
     let found = if is_send {
-        world.objects.method(first, window.peek(call.leading[1])).map(|(class, method)| (Some(class), method))
+        let name = window.peek(call.leading[1]);
+        // `send(o, "set", field, v)` sets the field, whatever methods the class has.
+        let sets_field = call.operands.len() == 4 && name.as_str() == Some("set");
+        world.objects.method(first, name).filter(|_| !sets_field).map(|(class, method)| (Some(class), method))
     } else {
         let by_name = || world.code.named(first).filter(|_| call.action.host_name() == Some("apply"));
         first.view().cloned().or_else(by_name).map(|closure| (None, closure))
