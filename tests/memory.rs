@@ -68,6 +68,7 @@ fn a_list_passed_on_is_updated_in_place() {
 fn strings_grow_in_place() {
     let setup = format!("let s = {TEXT}\nlet t = \"ab\"");
     assert_in_place(&setup, "let s = s + t");
+    assert_in_place(&setup, "let s = $\"{s}{i},\"");
     assert_in_place(&setup, "let s = s + i + \",\"");
 }
 
@@ -82,16 +83,29 @@ fn nested_values_are_updated_in_place() {
     assert_in_place(&record, "let r.xs = list_push(r.xs, i)");
     assert_in_place(&record, "let r.s = r.s + \"x\"");
     assert_in_place(&record, "let r.s = r.s + i + r.xs[0] + \"x\"");
+    assert_in_place(&record, "let r.t = i\nlet r.s = r.s + \"x\" + r.t");
+    assert_in_place(&record, "let r.xs = list_push(r.xs, i > 3 and i < 9)");
+    assert_in_place(&record, "if i { let xs = r.xs } else { let xs = [] }\nlet r.xs = list_push(xs, i)");
     let deep = format!("let r = {{rows: [{{xs: {LIST}}}]}}\nlet k = 0");
     assert_in_place(&deep, "let r.rows[k].xs = list_push(r.rows[k].xs, i)");
     assert_in_place(&deep, "let r.rows[k].xs[i] = r.rows[k].xs[i] + 1");
 }
 
 #[test]
+fn a_value_rebuilt_from_its_parts_updates_them_in_place() {
+    let record = format!("let r = {{xs: {LIST}, s: {TEXT}, n: 0}}");
+    assert_in_place(&record, "let r = {xs: list_push(r.xs, i), s: r.s + i, n: r.n + 1}");
+    assert_in_place(&format!("let pair = [{LIST}, 0]"), "let pair = [list_set(pair[0], i, i), pair[1] + 1]");
+}
+
+#[test]
 fn fields_of_objects_are_updated_in_place() {
     let setup = format!("let o = new(\"Box\", \"box\")\no.xs = {LIST}\no.m = {MAP}");
     assert_in_place(&setup, "o.xs = list_push(o.xs, i)");
+    assert_in_place(&setup, "o.xs = list_pop(o.xs)");
     assert_in_place(&setup, "o.m = map_put(o.m, i, 0)");
+    assert_in_place(&format!("let o = \"seen\"\no.s = {SET}"), "o.s = set_union(o.s, set_of(i))");
+    assert_in_place(&format!("set_var(\"xs\", {LIST})"), "set_var(\"xs\", list_push(get(\"__vars\", \"xs\"), i))");
     assert_in_place(&format!("let o = \"log\"\no.s = {TEXT}"), "o.s = o.s + i + \"x\"");
 }
 

@@ -58,17 +58,19 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// Joins the parts with `+`, starting from a string so that every step joins printed forms.
+    /// Joins the parts with `+`. One of the first two is a string, so that every step joins printed forms. The first
+    /// part stays leftmost, which lets `let s = $"{s}..."` grow in place.
     fn template(&mut self, parts: &[ExpressionId]) -> Outcome<Expression> {
-        let (mut joined, rest) = match parts {
-            [first, rest @ ..] if matches!(self.tree[*first].kind, ExpressionKind::Literal(Literal::Text(_))) => {
-                (self.expression(*first)?, rest)
-            }
-            _ => (text(""), parts),
-        };
+        let Some((&first, rest)) = parts.split_first() else { return Ok(text("")) };
+        let add = |left, right, span| Expression::Binary(BinaryOperator::Add, Box::new(left), Box::new(right), span);
+        let is_text = |part: &ExpressionId| matches!(self.tree[*part].kind, ExpressionKind::Literal(Literal::Text(_)));
+        let starts_with_text = parts.iter().take(2).any(is_text);
+        let mut joined = self.expression(first)?;
+        if !starts_with_text {
+            joined = add(joined, text(""), self.tree[first].span);
+        }
         for &part in rest {
-            joined =
-                Expression::Binary(BinaryOperator::Add, Box::new(joined), self.operand(part)?, self.tree[part].span);
+            joined = add(joined, self.expression(part)?, self.tree[part].span);
         }
         Ok(joined)
     }

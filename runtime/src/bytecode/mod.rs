@@ -8,6 +8,7 @@
 //! There are few actions, because every operator is a call to a host. A tier may know a quicker way to get some
 //! host's result for some types, but the host is what defines it.
 
+mod dismantle;
 mod feedback;
 mod generate;
 mod ownership;
@@ -82,7 +83,7 @@ pub enum Action {
     /// Makes a list, map or closure whose slots are the operands.
     Build(Tag),
     /// Has a container let go of the element at a key, so that the third operand, its copy, may become unique.
-    /// The element is about to be replaced. See [`vacate`].
+    /// The element is about to be replaced, or is never read again. See [`vacate`] and [`dismantle`].
     Vacate,
 }
 

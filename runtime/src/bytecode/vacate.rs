@@ -15,6 +15,7 @@
 
 use super::{Action, Draft, Line, Operand, Register};
 use crate::hosts;
+use crate::value::Value;
 
 const FETCHES: [&str; 7] = ["$index", "$member", "list_get", "map_get", "map_get_or", "get", "vec_get"];
 const STORES: [&str; 3] = ["$store", "list_set", "map_put"];
@@ -22,10 +23,15 @@ const STORES: [&str; 3] = ["$store", "list_set", "map_put"];
 const CELLS: [(&str, &str); 2] = [("set_var", "$vacate_field"), ("vec_set", "$vacate_item")];
 
 /// How many lines back the fetch may be.
-const REACH: usize = 128;
+pub(super) const REACH: usize = 128;
 
 /// `spare` is a register that nothing uses, and `constant` gives the operand for a text.
-pub(super) fn insert(lines: Vec<Line>, spare: Register, mut constant: impl FnMut(&str) -> Operand) -> Vec<Line> {
+pub(super) fn insert(
+    lines: Vec<Line>,
+    spare: Register,
+    constants: &[Value],
+    mut constant: impl FnMut(&str) -> Operand,
+) -> Vec<Line> {
     let mut done: Vec<Line> = Vec::with_capacity(lines.len());
     for line in lines {
         if let Line::Do(store) = &line
@@ -34,7 +40,7 @@ pub(super) fn insert(lines: Vec<Line>, spare: Register, mut constant: impl FnMut
             let start = done.len() - update.steps.len();
             let drafts = match CELLS.iter().find(|(name, _)| is_one_of(store, &[name])) {
                 Some((_, host)) => update.vacate_cell(host, spare, &mut constant),
-                None => update.vacate_container(),
+                None => update.vacate_container(constants),
             };
             done.splice(start..start, drafts.into_iter().flatten().map(Line::Do));
         }
@@ -58,24 +64,36 @@ impl<'a> Update<'a> {
         if !(is_one_of(store, &STORES) && whole.moves() || is_one_of(store, &CELLS.map(|cell| cell.0))) {
             return None;
         }
-        let straight = |line: &'a Line| match line {
-            Line::Do(draft) if !matches!(draft.action, Action::Branch { .. }) => Some(draft),
-            _ => None,
-        };
         let mut drafts: Vec<&Draft> = lines.iter().rev().take(REACH).map_while(straight).collect();
         drafts.reverse();
         let writer = |operand, before: usize| drafts[..before].iter().rposition(|draft| writes(draft, operand));
-        let is_fetch = |draft: &Draft| is_one_of(draft, &FETCHES) && draft.operands[0].copying() == whole.copying();
+        let may_be_key = |other: Operand| other == key || !other.is_constant() || !key.is_constant();
+        let is_fetch = |draft: &Draft| {
+            is_one_of(draft, &FETCHES)
+                && draft.operands[0].copying() == whole.copying()
+                && may_be_key(draft.operands[1])
+        };
+        // Only the steps need be straight. The fetch merely shows that vacating pays, so any way here may have made it.
+        let earlier = &lines[..lines.len() - drafts.len()];
+        let is_fetched = |part: Operand, before: usize| match writer(part, before) {
+            Some(at) => is_fetch(drafts[at]),
+            None => earlier
+                .iter()
+                .rev()
+                .take(REACH)
+                .filter_map(straight)
+                .any(|draft| writes(draft, part) && is_fetch(draft)),
+        };
 
         let mut consumer = drafts.len();
-        let (fetch, part) = loop {
+        let part = loop {
             consumer = writer(changed, consumer).filter(|_| changed.moves())?;
-            let fetched = |&part: &Operand| Some((writer(part, consumer).filter(|&at| is_fetch(drafts[at]))?, part));
-            match drafts[consumer].operands.iter().filter(|operand| operand.moves()).find_map(fetched) {
-                Some(found) => break found,
+            match drafts[consumer].operands.iter().find(|&&operand| operand.moves() && is_fetched(operand, consumer)) {
+                Some(&part) => break part,
                 None => changed = *drafts[consumer].operands.first()?,
             }
         };
+        let fetch = writer(part, consumer).unwrap_or(0);
         let vacates_part =
             |draft: &Draft| matches!(draft.action, Action::Vacate) && draft.operands[0] == part.copying();
         let steps = drafts.split_off((fetch..consumer).find(|&at| vacates_part(drafts[at])).unwrap_or(consumer));
@@ -83,10 +101,8 @@ impl<'a> Update<'a> {
         is_stable.then(|| Update { whole: whole.copying(), key: key.copying(), part: part.copying(), steps })
     }
 
-    fn vacate_container(&self) -> Option<Vec<Draft>> {
-        let reads_another_key =
-            |step: &Draft| is_one_of(step, &["$member"]) && self.key.is_constant() && step.operands[1] != self.key;
-        let could_tell = |step: &&Draft| reads(step, self.whole) && !reads_another_key(step);
+    fn vacate_container(&self, constants: &[Value]) -> Option<Vec<Draft>> {
+        let could_tell = |step: &&Draft| reads(step, self.whole) && !reads_another_key(step, self.key, constants);
         let operands = vec![self.whole, self.key, self.part];
         (!self.steps.iter().any(could_tell)).then(|| vec![Draft::new(Action::Vacate, operands)])
     }
@@ -102,12 +118,12 @@ impl<'a> Update<'a> {
         let mut operands = vec![self.whole, self.key, self.part, constant(name)];
         let mut changed = self.part;
         for (index, step) in self.steps.iter().enumerate() {
-            let &[first, other, ..] = &step.operands[..] else { return None };
-            let is_computed = self.steps[..index].iter().any(|earlier| writes(earlier, other));
+            let (first, other) = (*step.operands.first()?, step.operands.get(1).copied());
+            let is_computed = other.is_some_and(|other| self.steps[..index].iter().any(|step| writes(step, other)));
             if first != changed.moving() || is_computed || index > 0 && (name != "$add" || !is_one_of(step, &[name])) {
                 return None;
             }
-            operands.push(other.copying());
+            operands.extend(other.map(Operand::copying));
             changed = Operand::of_register(step.result);
         }
         let vacate = Draft { result: spare, ..Draft::new(Action::Host(hosts::internal(host)), operands) };
@@ -115,14 +131,32 @@ impl<'a> Update<'a> {
     }
 }
 
+/// The line's instruction, unless control may join or fork there.
+pub(super) fn straight(line: &Line) -> Option<&Draft> {
+    match line {
+        Line::Do(draft) if !matches!(draft.action, Action::Branch { .. }) => Some(draft),
+        _ => None,
+    }
+}
+
+/// Whether the step is a fetch that cannot see what is at this key. `.to_s` sees every key.
+pub(super) fn reads_another_key(step: &Draft, key: Operand, constants: &[Value]) -> bool {
+    let constant = |operand: Operand| operand.is_constant().then(|| &constants[operand.index()]);
+    let differ = |(key, other): (&Value, &Value)| match (key.as_str(), other.as_str()) {
+        (Some(key), Some(other)) => key != other && other != "to_s",
+        _ => key.as_int().zip(other.as_int()).is_some_and(|(key, other)| key != other),
+    };
+    is_one_of(step, &["$index", "$member"]) && constant(key).zip(constant(step.operands[1])).is_some_and(differ)
+}
+
 fn writes(draft: &Draft, operand: Operand) -> bool {
     draft.action.has_result() && operand.register() == Some(draft.result)
 }
 
-fn reads(draft: &Draft, operand: Operand) -> bool {
+pub(super) fn reads(draft: &Draft, operand: Operand) -> bool {
     draft.operands.iter().any(|read| read.copying() == operand)
 }
 
-fn is_one_of(draft: &Draft, names: &[&str]) -> bool {
+pub(super) fn is_one_of(draft: &Draft, names: &[&str]) -> bool {
     draft.action.host_name().is_some_and(|name| names.contains(&name))
 }

@@ -100,12 +100,17 @@ pub(super) fn cannot_fail(update: &str, part: &Value, others: &[Value]) -> bool 
         && match update {
             "$add" => part.is::<Text>() && joined().is_some_and(|bytes| bytes <= MAX_LENGTH),
             "list_push" => part.is::<List>(),
+            "list_pop" => part.is::<List>() && part.is_truthy(),
             "list_set" => part.view::<List>().zip(others[0].as_int()).is_some_and(|(xs, i)| (i as usize) < xs.len()),
             "list_concat" => part
                 .view::<List>()
                 .zip(others[0].view::<List>())
                 .is_some_and(|(xs, ys)| xs.len() + ys.len() <= MAX_LENGTH),
             "set_add" | "set_remove" => part.is::<Set>(),
+            "set_union" => part
+                .view::<Set>()
+                .zip(others[0].view::<Set>())
+                .is_some_and(|(first, second)| first.len() + second.len() <= MAX_LENGTH),
             "map_put" | "map_remove" => part.is::<Map>(),
             _ => false,
         }

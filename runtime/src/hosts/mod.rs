@@ -55,6 +55,7 @@ pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
 pub use handles::copy_handle;
 pub use members::LENGTH_MEMBERS;
+pub(crate) use objects::VARIABLES;
 pub use operators::passes;
 pub(crate) use resources::Resources;
 pub(crate) use virtual_files::VirtualFiles;

@@ -8,7 +8,7 @@ use crate::value::{Closure, List, Map, Text, Value};
 use crate::world::{Amendment, World};
 
 /// The object that `set_var(key, v)` sets.
-const VARIABLES: &str = "__vars";
+pub(crate) const VARIABLES: &str = "__vars";
 
 pub const HOSTS: &[Host] = &[
     host!(

@@ -39,7 +39,6 @@ fn is_sure(update: &str, part: &Value, others: &[Value]) -> bool {
     let is_number = |term: &Value| term.as_int().is_some() || term.as_float().is_some();
     match update {
         "$add" if is_number(part) => others.iter().all(is_number),
-        "list_pop" => part.view::<List>().is_some_and(|list| !list.is_empty()),
         _ => cannot_fail(update, part, others),
     }
 }

@@ -194,6 +194,11 @@ impl Generator<'_> {
                 let operands = self.values([object, field, value]);
                 self.host("set_var", operands, result, span);
             }
+            // With its object named, this is a store like any other: quick, and in place.
+            (Some("set_var"), [field, value]) => {
+                let operands = vec![self.text(hosts::VARIABLES), self.value(field), self.value(value)];
+                self.emit(action, operands, result, span);
+            }
             _ => {
                 let operands = self.values(arguments);
                 self.emit(action, operands, result, span);

@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use pat_compiler::ir::{self, Span};
 
-use super::{Action, Bytecode, Draft, Label, Line, Operand, Register, Test, assemble, ownership, vacate};
+use super::{Action, Bytecode, Draft, Label, Line, Operand, Register, Test, assemble, dismantle, ownership, vacate};
 use crate::code::{Code, Function};
 use crate::error::{Result, fail};
 use crate::hosts;
@@ -79,7 +79,8 @@ impl Generator<'_> {
         let live_at = ownership::live_at_labels(&self.lines, labels, registers);
         let live_at_repeats = ownership::live_at_repeats(&self.lines, &live_at);
         let lines = ownership::assign(self.lines.split_off(0), &live_at, registers, self.function.inputs(), unbound);
-        let lines = vacate::insert(lines, spare, |text| self.text(text));
+        let lines = vacate::insert(lines, spare, &self.constants.clone(), |text| self.text(text));
+        let lines = dismantle::insert(lines, &self.constants);
         let instructions = assemble(lines, labels, self.code.patience.iterations);
         Ok(Bytecode { instructions, constants: self.constants.into(), registers, live_at_repeats })
     }
