@@ -1,6 +1,7 @@
 //! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
 mod check;
+mod induce;
 mod infer;
 mod plan;
 mod query;
@@ -18,6 +19,7 @@ use crate::runner::Runner;
 
 pub static COMMANDS: &[Subcommand] = &[
     check::COMMAND,
+    induce::COMMAND,
     infer::COMMAND,
     plan::COMMAND,
     query::COMMAND,
