@@ -1,10 +1,12 @@
 //! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
 mod check;
+mod generate;
 mod induce;
 mod infer;
 mod plan;
 mod query;
+mod refine;
 #[cfg(unix)]
 mod searches;
 mod test;
@@ -19,10 +21,12 @@ use crate::runner::Runner;
 
 pub static COMMANDS: &[Subcommand] = &[
     check::COMMAND,
+    generate::COMMAND,
     induce::COMMAND,
     infer::COMMAND,
     plan::COMMAND,
     query::COMMAND,
+    refine::COMMAND,
     test::COMMAND,
     #[cfg(unix)]
     searches::STATUS,
