@@ -19,7 +19,7 @@ fn define(command: Command) -> Command {
     command.args([
         Arg::new("folder").value_name("DIR").required(true).help("A folder with bk.pl, exs.pl and perhaps bias.pl"),
         flag("json", "Print the result as JSON"),
-        count("timeout", "Stop, with no verdict, after this many seconds"),
+        count("max-seconds", "Stop, with no verdict, after this many seconds"),
         count("max-candidates", "Stop, with no verdict, after testing this many candidates"),
     ])
 }
@@ -28,7 +28,7 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
     Ok(record([
         ("folder", text(matches, "folder")),
         ("json", matches.get_flag("json").into()),
-        ("timeout", number(matches, "timeout")),
+        ("max_seconds", number(matches, "max-seconds")),
         ("max_candidates", number(matches, "max-candidates")),
     ]))
 }
