@@ -10,6 +10,8 @@ use crate::runner::Runner;
 /// The script's path, and then its own arguments.
 pub const SCRIPT: &str = "script";
 
+pub const SANDBOX: &str = "sandbox";
+
 const USAGE: &str = "\
 pat [OPTIONS] FILE [ARGS]...
        pat [OPTIONS] COMMAND ...
@@ -38,6 +40,7 @@ pub fn definition() -> Command {
         .arg(script)
         .args(Runner::options())
         .arg(ir_run)
+        .arg(flag(SANDBOX, "Run FILE with no files, processes, network or environment").requires(SCRIPT))
         .subcommands(
             COMMANDS.iter().map(|command| Command::new(command.name).about(command.about).defer(command.define)),
         )

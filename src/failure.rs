@@ -9,6 +9,8 @@ const COULD_NOT_RUN: i32 = 2;
 
 pub enum Failure {
     Compile(CompileError),
+    /// A report that is drawn already.
+    Drawn(String),
     /// A mistake in a file that is not PatLang.
     Located {
         message: String,
@@ -34,6 +36,7 @@ impl Failure {
     pub fn render(self) -> String {
         match self {
             Failure::Compile(error) => error.render(wants_colour()),
+            Failure::Drawn(report) => report,
             Failure::Located { message, at } => render_error(&message, at.as_ref(), &[], wants_colour()),
             Failure::Other { message, hint } => render_error(&message, None, hint.as_slice(), wants_colour()),
         }

@@ -14,10 +14,12 @@ mod tier;
 use std::process;
 
 use failure::Failure;
+use mimalloc::MiMalloc;
+use pat_runtime::Metered;
 use runner::Runner;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Metered<MiMalloc> = Metered(MiMalloc);
 
 fn main() {
     process::exit(dispatch().unwrap_or_else(Failure::report));
@@ -30,9 +32,10 @@ fn dispatch() -> Result<i32, Failure> {
     if let Some((name, matches)) = matches.subcommand() {
         return commands::run(name, matches, &runner);
     }
+    let is_sandboxed = matches.get_flag(arguments::SANDBOX);
     let mut words = matches.remove_many(arguments::SCRIPT).into_iter().flatten();
     match words.next() {
-        Some(file) => script::run(file, words, &runner),
+        Some(file) => script::run(file, words, is_sandboxed, &runner),
         None => repl::run(&runner),
     }
 }

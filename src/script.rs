@@ -1,49 +1,39 @@
 //! `pat FILE [ARGS]`: reads a script, compiles it and runs it.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
-use pat_compiler::ir::Program;
-use pat_compiler::{Environment, Library, MAX_SOURCE_BYTES, STACK_SIZE, decode, nearest};
+use pat_compiler::{Environment, Library, decode, nearest};
+pub use pat_runtime::compiling::read_source as read;
+use pat_runtime::compiling::{self, ReadSource, compile};
+use pat_runtime::{Capability, Setup};
 
 use crate::commands::COMMANDS;
-use crate::failure::Failure;
+use crate::failure::{Failure, wants_colour};
 use crate::runner::Runner;
 
-pub fn run(file: OsString, arguments: impl Iterator<Item = OsString>, runner: &Runner) -> Result<i32, Failure> {
+/// In a sandbox the script has no capability, and can include only the library.
+pub fn run(
+    file: OsString,
+    arguments: impl Iterator<Item = OsString>,
+    is_sandboxed: bool,
+    runner: &Runner,
+) -> Result<i32, Failure> {
     let not_text = |word: OsString| Failure::new(format!("the argument `{}` is not valid UTF-8", word.display()));
     let arguments = arguments.map(|word| word.into_string().map_err(not_text)).collect::<Result<_, _>>()?;
-    let program = Arc::new(compile(Path::new(&file), &runner.library)?);
-    Ok(runner.run(arguments, |world| world.run(program)))
-}
-
-fn compile(path: &Path, library: &Library) -> Result<Program, Failure> {
+    let path = Path::new(&file);
     let text = decode(path, read(path).map_err(|error| unreadable(path, &error))?)?;
-    Ok(with_environment(library, |environment| pat_compiler::compile(path, &text, environment))?)
+    let (capabilities, disk): (_, Option<ReadSource>) =
+        if is_sandboxed { (Vec::new(), None) } else { (Capability::ALL.to_vec(), Some(read)) };
+    let program = compile(path, &text, &runner.library, disk, wants_colour()).map_err(Failure::Drawn)?;
+    Ok(runner.run_with(Setup { arguments, capabilities, ..Setup::default() }, |world| world.run(Arc::new(program))))
 }
 
-/// Gives the compiler the hosts, the library, the disk and the stack that it needs.
-pub fn with_environment<T>(library: &Library, compile: impl FnOnce(&Environment) -> T) -> T {
-    let environment = Environment {
-        hosts: pat_runtime::hosts::signatures(),
-        library,
-        read: &|path| decode(path, read(path)?).map_err(io::Error::other),
-        canonicalize: &|path| fs::canonicalize(path),
-    };
-    pat_runtime::with_stack(STACK_SIZE, || compile(&environment))
-}
-
-/// Stops at the compiler's limit, since a device or a pipe may never end.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_SOURCE_BYTES {
-        return Err(io::Error::other(pat_compiler::Problem::TooLarge.to_string()));
-    }
-    Ok(bytes)
+/// Gives the compiler all that it needs, the disk included.
+pub fn with_environment<T>(library: &Library, work: impl FnOnce(&Environment) -> T) -> T {
+    compiling::with_environment(library, Some(read), work)
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {

@@ -33,6 +33,9 @@ pub enum Fault {
     OutOfSteps,
     /// A search stopped at a limit, and to go on would pass that off as an answer. The exit code is 3.
     NoVerdict(String),
+    OutOfMemory,
+    OutOfDepth,
+    Timeout,
 }
 
 /// Where one call was when the error passed through it.
@@ -79,6 +82,9 @@ impl fmt::Display for Error {
             Fault::Cancelled => out.write_str("the fiber was cancelled"),
             Fault::Interrupted => out.write_str("interrupted"),
             Fault::OutOfSteps => out.write_str("the step budget is spent"),
+            Fault::OutOfMemory => out.write_str("the memory budget is spent"),
+            Fault::OutOfDepth => out.write_str("the depth budget is spent: calls nest too deeply"),
+            Fault::Timeout => out.write_str("timeout: the time budget is spent"),
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use pat_runtime::Metered;
+
 const LARGE: usize = 100_000;
 
 #[derive(Clone, Copy)]
@@ -30,7 +32,7 @@ fn record(old_size: usize, new_size: usize) {
 struct Counting;
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: Metered<Counting> = Metered(Counting);
 
 // SAFETY: every request goes to `System` unchanged, and counting allocates nothing.
 unsafe impl GlobalAlloc for Counting {

@@ -34,6 +34,9 @@ pub struct Unit {
     pub named: bool,
 }
 
+/// The tables that are as long as the library, both blank. One child world hands them on to the next.
+pub(crate) struct Tables(Vec<Option<Rc<Function>>>, Vec<Value>);
+
 pub struct Code {
     pub library: Arc<Library>,
     pub(crate) patience: Patience,
@@ -51,20 +54,24 @@ pub struct Code {
     pub(crate) is_stale: bool,
     /// Replaced code and globals that a suspended fiber may still point to.
     pub(crate) retired: Vec<Box<dyn Any>>,
+    pub(crate) spare_tables: Option<Tables>,
 }
 
 impl Code {
-    pub(crate) fn new(library: Arc<Library>, patience: Patience) -> Code {
+    pub(crate) fn new(library: Arc<Library>, patience: Patience, spare: Option<Tables>) -> Code {
+        let blank = || Tables(vec![None; library.function_count()], vec![Value::UNBOUND; library.global_count()]);
+        let Tables(functions, globals) = spare.unwrap_or_else(blank);
         Code {
             units: Vec::new(),
-            functions: vec![None; library.function_count()],
-            globals: vec![Value::UNBOUND; library.global_count()],
+            functions,
+            globals,
             names: HashMap::new(),
             constants: HashSet::new(),
             instantiated: Vec::new(),
             variables: Variables::new(),
             is_stale: false,
             retired: Vec::new(),
+            spare_tables: None,
             library,
             patience,
         }
@@ -111,6 +118,18 @@ impl Code {
     /// Each is made again, with no bytecode, when it is next referred to.
     pub(crate) fn take_functions(&mut self) -> Vec<Rc<Function>> {
         self.instantiated.drain(..).filter_map(|id| self.functions[id.0 as usize].take()).collect()
+    }
+
+    /// No code can run after this.
+    pub(crate) fn take_tables(&mut self) -> Tables {
+        let (functions, globals) = (self.library.function_count(), self.library.global_count());
+        self.globals.truncate(globals);
+        // Only the library's own functions bind its globals.
+        if self.take_functions().iter().any(|function| function.unit().is_none()) {
+            self.globals.fill(Value::UNBOUND);
+        }
+        self.functions.truncate(functions);
+        Tables(std::mem::take(&mut self.functions), std::mem::take(&mut self.globals))
     }
 
     pub(crate) fn generate<'f>(&mut self, function: &'f Function) -> Result<&'f Bytecode> {

@@ -84,7 +84,7 @@ fn folder_of(path: &Path) -> &Path {
 
 /// The name at the end of a chain of links, which need not exist. `None` if it stands for something already open,
 /// as `/dev/stdout` does: to replace the file behind that would cut off whoever is writing to it.
-fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let folder = folder_of(&path);

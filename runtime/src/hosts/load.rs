@@ -4,11 +4,12 @@ mod reader;
 
 use std::sync::Arc;
 
+use pat_compiler::Library;
 use pat_compiler::ir::Program;
 
 use super::{Host, host, signatures};
 use crate::code::Target;
-use crate::error::{Error, Result};
+use crate::error::{Result, fail};
 use crate::value::{Closure, Value};
 use crate::world::{COMPILER_STACK, World};
 
@@ -17,12 +18,14 @@ pub const HOSTS: &[Host] = &[host!(load(ir), "Verifies a program given as IR, an
 fn load(world: &mut World, ir: Value) -> Result<Closure> {
     world.check_writable("load code")?;
     world.with_room(COMPILER_STACK, |world| {
-        let program: Program = reader::read(ir).map_err(malformed)?;
-        pat_compiler::verify(&program, signatures(), &world.code.library).map_err(malformed)?;
+        let program = verified(ir, &world.code.library).or_else(|flaw| fail!("load was given malformed IR: {flaw}"))?;
         Ok(Closure::of(Target::Function(world.code.load(Arc::new(program), false))))
     })
 }
 
-fn malformed(flaw: impl std::error::Error) -> Error {
-    Error::raised(format!("load was given malformed IR: {flaw}"))
+/// The program, or what is wrong with it. It needs [`COMPILER_STACK`].
+pub(super) fn verified(ir: Value, library: &Library) -> std::result::Result<Program, String> {
+    let program = reader::read(ir).map_err(|flaw| flaw.to_string())?;
+    pat_compiler::verify(&program, signatures(), library).map_err(|flaw| flaw.to_string())?;
+    Ok(program)
 }

@@ -24,6 +24,8 @@ mod members;
 mod numerals;
 mod objects;
 mod operators;
+#[cfg(feature = "native")]
+mod ordinary;
 mod parallel;
 mod planning;
 #[cfg(feature = "native")]
@@ -44,6 +46,7 @@ mod values;
 mod virtual_files;
 #[cfg(feature = "native")]
 mod waiting;
+mod worlds;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -101,6 +104,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Long jobs", hosts: machine::HOSTS },
     Group { title: "Stores of states", hosts: stores::HOSTS },
     Group { title: "Codebooks", hosts: codebooks::HOSTS },
+    Group { title: "Worlds", hosts: worlds::HOSTS },
 ];
 
 /// What only bytecode may call.

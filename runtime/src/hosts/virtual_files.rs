@@ -31,6 +31,12 @@ impl VirtualFiles {
     }
 }
 
+impl FromIterator<(String, String)> for VirtualFiles {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(files: I) -> VirtualFiles {
+        VirtualFiles(Arc::new(files.into_iter().collect()))
+    }
+}
+
 fn change(world: &mut World) -> Result<&mut BTreeMap<String, String>> {
     world.check_writable("change a virtual file")?;
     Ok(Arc::make_mut(&mut world.resources.virtual_files.0))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{COMPILER_STACK, World};
 use crate::bytecode::Bytecode;
 use crate::code::{Function, FunctionId, Target};
-use crate::error::{Error, Result, fail, suggestion};
+use crate::error::{Error, Fault, Result, fail, suggestion};
 use crate::interpreter;
 use crate::value::{Closure, Text, Value};
 
@@ -78,7 +78,7 @@ impl World {
     #[inline]
     pub(crate) fn enter_call(&mut self) -> Result<()> {
         self.allow_step()?;
-        self.calls_left = self.calls_left.checked_sub(1).ok_or_else(too_deep)?;
+        self.calls_left = self.calls_left.checked_sub(1).ok_or_else(|| too_deep(self.watch.limits_depth))?;
         self.count_step();
         Ok(())
     }
@@ -112,7 +112,10 @@ impl World {
 }
 
 #[cold]
-fn too_deep() -> Error {
+fn too_deep(is_budget: bool) -> Error {
+    if is_budget {
+        return Fault::OutOfDepth.into();
+    }
     Error::raised(format!("stack overflow: calls nest more than {MAX_DEPTH} deep; is there a recursion with no end?"))
 }
 

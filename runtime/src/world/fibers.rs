@@ -15,12 +15,15 @@ use slotmap::{DefaultKey, SlotMap};
 
 use super::stack::MachineStack;
 use super::{MAX_DEPTH, World};
+use crate::budget;
 use crate::code::Target;
 use crate::error::{Fault, Result, fail};
 use crate::value::{Closure, Value};
 
 /// Only the pages that a fiber touches take memory, and deep calls move on to further segments.
 const STACK: usize = 1 << 20;
+/// What a stack counts as against a memory budget.
+const STACK_CHARGE: usize = 64 << 10;
 const MAX_SPARE_STACKS: usize = 64;
 
 /// How many may be under way at once. Each takes two of the 65,530 mappings that Linux allows by default.
@@ -114,11 +117,13 @@ impl World {
         let stack = self.fibers.spare_stacks.pop().map_or_else(|| DefaultStack::new(STACK), Ok);
         let stack = stack.or_else(|error| fail!("no memory for another fiber: {error}"))?;
         let limit = MachineStack::limit_of(&stack);
+        let calls_left = if self.watch.limits_depth { self.calls_left } else { MAX_DEPTH };
         self.fibers.under_way += 1;
+        budget::charge(STACK_CHARGE);
         Ok(Coroutine::with_stack(stack, move |yielder, (world, input): Input| {
             // SAFETY: the resumer lends its world until the next switch, and a world never moves.
             let world = unsafe { &mut *world };
-            (world.machine_stack.limit, world.calls_left) = (limit, MAX_DEPTH);
+            (world.machine_stack.limit, world.calls_left) = (limit, calls_left);
             world.fibers.current = Some(Current { yielder, frozen_before: world.frozen_before });
             let takes_input = !matches!(body.target(), Target::Function(id) if world.function(id).parameters == 0);
             world.call_closure(&body, takes_input.then_some(input?))
@@ -151,6 +156,7 @@ impl World {
             CoroutineResult::Return(result) => {
                 self.fibers.alive.remove(key);
                 self.fibers.under_way -= 1;
+                budget::refund(STACK_CHARGE);
                 if self.fibers.spare_stacks.len() < MAX_SPARE_STACKS {
                     self.fibers.spare_stacks.push(coroutine.into_stack());
                 }

@@ -1,6 +1,8 @@
 //! Worlds. One owns every store that a program can change, so the runtime has no global state.
 
 mod calls;
+mod capture;
+mod child;
 mod events;
 #[cfg(feature = "native")]
 mod fibers;
@@ -22,6 +24,8 @@ use std::sync::Arc;
 use pat_compiler::{Library, ir};
 
 pub use calls::MAX_DEPTH;
+pub use capture::Capture;
+pub(crate) use child::{Grant, Prepared};
 pub use events::Handlers;
 #[cfg(feature = "native")]
 pub(crate) use fibers::{Fiber, Step};
@@ -33,7 +37,7 @@ pub use stack::{COMPILER_STACK, with_stack};
 pub use streams::Streams;
 pub use watch::{Interrupter, Watch};
 
-use crate::code::Code;
+use crate::code::{Code, Tables};
 use crate::error::{Result, fail};
 use crate::hosts::Resources;
 use crate::interpreter::Stack;
@@ -143,10 +147,14 @@ pub mod layout {
 impl World {
     /// Boxed, because suspended fibers point to it.
     pub fn new(setup: Setup) -> Box<World> {
+        World::with_tables(setup, None)
+    }
+
+    fn with_tables(setup: Setup, spare: Option<Tables>) -> Box<World> {
         let jit = setup.jit.as_ref().map(|factory| factory());
         Box::new(World {
             observer: None,
-            code: Code::new(setup.library, jit.as_ref().map_or(Patience::ENDLESS, |jit| jit.patience())),
+            code: Code::new(setup.library, jit.as_ref().map_or(Patience::ENDLESS, |jit| jit.patience()), spare),
             objects: Objects::default(),
             handlers: Handlers::default(),
             streams: setup.streams,

@@ -2,7 +2,7 @@
 //!
 //! Workers claim batches of inputs in order, and report what each batch wrote. The calling thread plays the reports
 //! back in input order and stops at the first error. It does not wait for later calls then, since one after the other
-//! they would never have begun, and they may never end.
+//! they would never have begun, and they may never end. Their alarm stops them instead.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,11 +18,12 @@ use std::time::{Duration, Instant};
 use hashbrown::HashMap;
 
 use super::call_frozen;
+use crate::budget::{self, Branch, Cause};
 use crate::error::{Result, fail};
 use crate::hosts::copy_handle;
 use crate::value::portable::{Packed, Packer, Portable};
 use crate::value::{Closure, List, Value};
-use crate::world::{Snapshot, Streams, World};
+use crate::world::{Snapshot, Streams, Watch, World};
 
 /// Enough to even out calls of different lengths.
 const BATCHES_EACH: usize = 32;
@@ -31,6 +32,7 @@ const SERIALS_EACH: u64 = 1 << 32;
 
 pub struct Job {
     shared: Arc<Shared>,
+    branch: Branch,
     originals: HashMap<u64, Value>,
     count: usize,
     workers: usize,
@@ -38,6 +40,7 @@ pub struct Job {
 
 struct Shared {
     snapshot: Snapshot,
+    watch: Watch,
     calls_left: usize,
     batch: usize,
     next: AtomicUsize,
@@ -85,8 +88,11 @@ impl Job {
         let count = inputs.len();
         let (snapshot, originals) = world.snapshot(&[Value::from(function.clone()), inputs.into()].into()).ok()?;
         let batch = count.div_ceil(workers * BATCHES_EACH);
-        let shared = Shared { snapshot, calls_left: world.calls_left, batch, next: 0.into(), end: count.into() };
-        Some(Job { shared: shared.into(), originals, count, workers })
+        let branch = world.watch.alarm.branch();
+        let alarm = branch.alarm.clone();
+        let watch = Watch { alarm, is_interruptible: true, may_use_threads: false, ..world.watch.clone() };
+        let shared = Shared { snapshot, watch, calls_left: world.calls_left, batch, next: 0.into(), end: count.into() };
+        Some(Job { shared: shared.into(), branch, originals, count, workers })
     }
 
     /// The results, and the time that the calls took in all.
@@ -95,11 +101,14 @@ impl Job {
         let (sender, reports) = mpsc::channel();
         let start = move |worker| {
             let (shared, sender) = (self.shared.clone(), sender.clone());
-            thread::Builder::new().spawn(move || shared.work(worker, &sender))
+            thread::Builder::new()
+                .spawn(move || budget::within(&shared.watch.alarm, None, || shared.work(worker, &sender)))
         };
         let threads = (0..self.workers).map(start).collect::<io::Result<Vec<_>>>();
-        let threads = threads.or_else(|error| fail!("cannot start a thread: {error}"))?;
-        let (results, time) = play_back(world, self.count, reports)?;
+        let threads = threads.or_else(|error| fail!("cannot start a thread: {error}"));
+        let played = threads.and_then(|threads| Ok((threads, play_back(world, self.count, reports)?)));
+        let (threads, (results, time)) = played.inspect_err(|_| self.branch.alarm.ring(Cause::Cancelled))?;
+        world.poll()?;
         let parcels = Vec::from_iter(threads.into_iter().map(|thread| thread.join().expect("a worker has panicked")));
         let values = world.receive(&parcels, &self.originals);
         Ok((results.into_iter().map(|(worker, result)| values[worker].get(result)).collect(), time))
@@ -142,7 +151,7 @@ impl Shared {
         let (function, inputs) = unpack_luggage(&luggage).expect("`Job::new` packs a function and a list");
         let first_serial = world.next_serial;
         let mut packer = Packer::new(copy_handle, first_serial);
-        world.calls_left = self.calls_left;
+        (world.watch, world.calls_left) = (self.watch.clone(), self.calls_left);
         loop {
             let (start, began) = (self.next.fetch_add(self.batch, Relaxed), Instant::now());
             let is_wanted = |index: &usize| *index < self.end.load(Relaxed);

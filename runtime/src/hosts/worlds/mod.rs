@@ -1,0 +1,56 @@
+//! Hosts that run a program in a child world.
+
+mod options;
+
+use pat_compiler::render_error;
+
+use super::system::decode;
+use super::{Host, host, load};
+use crate::compiling::{self, ReadSource};
+use crate::error::Result;
+use crate::value::{List, Value};
+use crate::world::{Capability, Prepared, World};
+use options::Options;
+
+pub const HOSTS: &[Host] = &[
+    host!(
+        world_run(program, options),
+        "Runs source text or IR in a [fresh world](worlds.md), and gives `[stdout, stderr, ok, vfs_out]`."
+    ),
+    host!(interp_run(source, options), "The same, without `vfs_out`."),
+];
+
+/// What messages call a child's source.
+const SOURCE_NAME: &str = "<world>";
+
+fn world_run(world: &mut World, program: Value, options: Option<Value>) -> Result<[Value; 4]> {
+    let Options { grant, base_dir, vfs_out_prefix } = Options::read(options.unwrap_or_default())?;
+    let remains = world.run_child(grant, |child| match program.as_str() {
+        Some(text) => compiling::compile(&base_dir.join(SOURCE_NAME), text, &child.code.library, disk(child), false),
+        None => from_ir(child, program.clone()),
+    })?;
+    let wanted = vfs_out_prefix.iter().flat_map(|prefix| remains.virtual_files.under(prefix));
+    let files: List = wanted.map(|(path, text)| Value::from([path.as_str(), text.as_str()])).collect();
+    Ok([decode(&remains.output)?.into(), decode(&remains.errors)?.into(), remains.succeeded.into(), files.into()])
+}
+
+fn interp_run(world: &mut World, program: Value, options: Option<Value>) -> Result<[Value; 3]> {
+    world_run(world, program, options).map(|[output, errors, succeeded, _]| [output, errors, succeeded])
+}
+
+fn disk(child: &World) -> Option<ReadSource> {
+    #[cfg(feature = "native")]
+    if child.has(Capability::Files) {
+        return Some(|path| super::ordinary::check(path).and_then(|()| compiling::read_source(path)));
+    }
+    None
+}
+
+fn from_ir(child: &World, ir: Value) -> Prepared {
+    let refuse = |flaw: &str| render_error(&format!("world_run was given malformed IR: {flaw}"), None, &[], false);
+    let program = compiling::on_deep_stack(|| load::verified(ir, &child.code.library)).map_err(|flaw| refuse(&flaw))?;
+    match program.functions.first() {
+        Some(main) if main.parameters == 0 && main.captures == 0 => Ok(program),
+        _ => Err(refuse("its first function must have no parameters or captures")),
+    }
+}

@@ -1,0 +1,90 @@
+//! The options of `world_run`: a list of `[name, value]` pairs, or a record.
+
+use std::path::PathBuf;
+
+use crate::error::{Result, fail, suggestion};
+use crate::hosts::FromValue;
+use crate::value::{List, Map, Text, Value};
+use crate::world::{Capability, Grant};
+
+const NAMES: [&str; 9] =
+    ["allow", "base_dir", "max_depth", "max_memory", "max_steps", "stdin", "timeout_ms", "vfs_in", "vfs_out_prefix"];
+
+#[derive(Default)]
+pub struct Options {
+    pub grant: Grant,
+    pub base_dir: PathBuf,
+    pub vfs_out_prefix: Option<Text>,
+}
+
+impl Options {
+    pub fn read(given: Value) -> Result<Options> {
+        let mut options = Options::default();
+        if given.is_unit() {
+            return Ok(options);
+        }
+        let given = pairs("a world's options", &given)?;
+        for (index, (name, value)) in given.iter().enumerate() {
+            if given[..index].iter().any(|(earlier, _)| earlier == name) {
+                fail!("the option `{name}` is given twice");
+            }
+            options.set(name, value.clone())?;
+        }
+        Ok(options)
+    }
+
+    fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        let grant = &mut self.grant;
+        match name {
+            "allow" => grant.capabilities = read::<List>(name, value)?.iter().map(capability).collect::<Result<_>>()?,
+            "base_dir" => self.base_dir = read::<Text>(name, value)?.as_str().into(),
+            "max_depth" => grant.max_depth = Some(read(name, value)?),
+            "max_memory" => grant.max_memory = Some(read(name, value)?),
+            "max_steps" => grant.max_steps = Some(read::<usize>(name, value)? as u64),
+            "stdin" => grant.input = read::<Text>(name, value)?.to_string(),
+            "timeout_ms" => grant.timeout = Some(read(name, value)?),
+            "vfs_in" => {
+                let file = |(path, text): (Text, Value)| Ok((path.to_string(), read::<Text>(name, text)?.to_string()));
+                grant.virtual_files = pairs("`vfs_in`", &value)?.into_iter().map(file).collect::<Result<_>>()?;
+            }
+            "vfs_out_prefix" => self.vfs_out_prefix = Some(read(name, value)?),
+            _ => fail!("a world has no option `{name}`{}", choices(name, &NAMES)),
+        }
+        Ok(())
+    }
+}
+
+fn read<T: FromValue>(option: &str, value: Value) -> Result<T> {
+    T::from_value(value)
+        .or_else(|got| fail!("the option `{option}` needs {}, but got {}", T::DESCRIPTION, got.describe()))
+}
+
+fn pairs(what: &str, value: &Value) -> Result<Vec<(Text, Value)>> {
+    let entries: Vec<Value> = match (value.view::<List>(), value.view::<Map>()) {
+        (Some(list), _) => list.iter().collect(),
+        (_, Some(map)) => map.iter().map(|(name, value)| [name.clone(), value.clone()].into()).collect(),
+        _ => fail!("{what} must be a list of pairs or a record, but got {}", value.describe()),
+    };
+    let pair = |entry: &Value| {
+        let parts = entry.view::<List>().filter(|parts| parts.len() == 2)?;
+        Some((parts.get(0)?.cast().ok()?, parts.get(1)?))
+    };
+    let checked = |entry| match pair(entry) {
+        Some(pair) => Ok(pair),
+        None => fail!("{what} must be `[name, value]` pairs, but one is {}", entry.describe()),
+    };
+    entries.iter().map(checked).collect()
+}
+
+fn capability(name: Value) -> Result<Capability> {
+    let name = read::<Text>("allow", name)?;
+    match Capability::ALL.into_iter().find(|capability| capability.name() == name.as_str()) {
+        Some(capability) => Ok(capability),
+        None => fail!("there is no capability `{name}`{}", choices(&name, &Capability::ALL.map(Capability::name))),
+    }
+}
+
+fn choices(wrong: &str, names: &[&str]) -> String {
+    let near = suggestion(wrong, names.iter().copied());
+    if near.is_empty() { format!("; the choices are {}", names.join(", ")) } else { near }
+}
