@@ -91,6 +91,15 @@ pub(crate) fn refund(bytes: usize) {
     ROOM.set(ROOM.get().wrapping_add_unsigned(bytes));
 }
 
+/// Leaves out of the count all that `work` allocates and frees. It is for blocks that go to or come from other threads.
+#[cfg(feature = "native")]
+pub(crate) fn unmetered<T>(work: impl FnOnce() -> T) -> T {
+    let room = ROOM.replace(UNLIMITED);
+    let result = work();
+    ROOM.set(room);
+    result
+}
+
 #[cold]
 fn overdraw() {
     with_alarm(|alarm| alarm.ring_alone(Cause::OutOfMemory));

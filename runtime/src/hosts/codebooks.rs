@@ -11,6 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::handles::{HandleTo, State};
 use super::lists::check_length;
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::value::{Handle, List, Map, Set, Value};
 use crate::world::World;
@@ -52,6 +53,7 @@ impl State for Codebook {
 
 fn codebook_new(world: &mut World, length: usize, max_bytes: usize) -> Result<Handle> {
     check_length(length)?;
+    budget::ask(length * size_of::<Column>())?;
     Ok(Codebook { columns: vec![Column::default(); length], bytes: 0, max_bytes }.into_handle(world))
 }
 
@@ -97,7 +99,7 @@ fn codebook_bytes(book: HandleTo<Codebook>) -> usize {
 fn footprint(value: &Value) -> usize {
     let mut pending: SmallVec<[Value; 16]> = smallvec![value.clone()];
     let mut bytes = 0;
-    while let Some(value) = pending.pop() {
+    while let Some(value) = pending.pop().filter(|_| budget::check().is_ok()) {
         bytes += size_of::<Value>();
         if value.tag().is_heap() {
             bytes += BYTES_PER_BLOCK + value.as_str().map_or(0, str::len);

@@ -8,7 +8,8 @@
 
 use smallvec::SmallVec;
 
-use crate::error::{Error, Result, Returned, fail};
+use crate::budget;
+use crate::error::{Error, Fault, Result, Returned, fail};
 use crate::number::Number;
 use crate::value::{Closure, Handle, Kind, List, Map, Set, Text, Value, Vector};
 use crate::world::{Capability, World};
@@ -128,9 +129,10 @@ impl Host {
     ) -> Returned {
         let result = match self.capability {
             Some(capability) if !world.has(capability) => self.refuse(capability),
-            _ => function.run(self, world, arguments),
+            // A host is not a step, but a world that must stop has no further effect.
+            _ => budget::check().and_then(|()| function.run(self, world, arguments)),
         };
-        result.inspect_err(|_| abandon(arguments)).into()
+        result.map_err(|error| abandon(world, arguments, error)).into()
     }
 
     #[cold]
@@ -145,9 +147,11 @@ impl Host {
     }
 }
 
+/// A host that gives up at the alarm may do so with any error. The alarm's is the true one.
 #[cold]
-fn abandon(arguments: &mut [Value]) {
+fn abandon(world: &World, arguments: &mut [Value], error: Error) -> Error {
     arguments.fill(Value::UNIT);
+    world.poll().err().filter(|_| matches!(error.fault(), Fault::Raised(_))).unwrap_or(error)
 }
 
 /// A type that one argument can be read as.

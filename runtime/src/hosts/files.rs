@@ -6,8 +6,10 @@ use std::path::{Component, Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::text::{check_size, without_byte_order_mark};
-use super::{Host, host};
+use super::lists::gather;
+use super::text::{check_size, printed, without_byte_order_mark};
+use super::{Host, host, ordinary};
+use crate::budget;
 use crate::error::{Error, Result, fail};
 use crate::value::{List, MAX_LENGTH, Text, Value};
 use crate::world::Capability::Files;
@@ -37,14 +39,21 @@ fn cannot(action: &str, path: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::raised(format!("cannot {action} `{path}`: {error}"))
 }
 
+fn reachable<'p>(world: &World, path: &'p (impl AsRef<Path> + ?Sized)) -> io::Result<&'p Path> {
+    if world.watch.is_child {
+        ordinary::check(path.as_ref())?;
+    }
+    Ok(path.as_ref())
+}
+
 pub(super) fn read(world: &mut World, path: &str, offset: u64, count: u64) -> Result<Vec<u8>> {
     // It may be a pipe or a terminal, and so wait.
     world.streams.flush()?;
     let read = || {
         let too_large = || io::Error::other(format!("it has more than {MAX_LENGTH} bytes"));
-        let mut file = File::open(path)?;
+        let mut file = File::open(reachable(world, path)?)?;
         let expected = file.metadata()?.len().saturating_sub(offset).min(count);
-        if expected > MAX_LENGTH as u64 {
+        if budget::ask(expected.try_into().unwrap_or(usize::MAX)).is_err() || expected > MAX_LENGTH as u64 {
             return Err(too_large());
         }
         if offset > 0 {
@@ -75,7 +84,7 @@ fn read_file_b64(world: &mut World, path: Text) -> Result<String> {
 }
 
 fn read_file_bytes(world: &mut World, path: Text, offset: usize, count: usize) -> Result<List> {
-    Ok(read(world, &path, offset as u64, count as u64)?.into_iter().map(i64::from).collect())
+    gather(read(world, &path, offset as u64, count as u64)?.into_iter().map(i64::from))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -121,13 +130,13 @@ fn write(world: &mut World, path: &str, bytes: &[u8]) -> Result<bool> {
     let written = match path {
         "/dev/stdout" => world.streams.output.write_all(bytes),
         "/dev/stderr" => world.streams.errors.write_all(bytes),
-        _ => replace(path.as_ref(), bytes, None),
+        _ => reachable(world, path).and_then(|path| replace(path, bytes, None)),
     };
     written.map(|()| true).map_err(cannot("write", path))
 }
 
 fn write_file(world: &mut World, path: Text, text: Value) -> Result<bool> {
-    write(world, &path, Text::printed(text).as_bytes())
+    write(world, &path, printed(text)?.as_bytes())
 }
 
 fn write_file_bytes(world: &mut World, path: Text, integers: List) -> Result<bool> {
@@ -148,8 +157,9 @@ fn rename_file(from: Text, to: Text) -> Result<bool> {
 
 fn copy_file(world: &mut World, from: Text, to: Text) -> Result<String> {
     world.streams.flush()?;
-    let copied = File::open(from.as_str())
-        .and_then(|source| replace(to.as_str().as_ref(), &source, Some(source.metadata()?.permissions())));
+    let copied = reachable(world, from.as_str())
+        .and_then(File::open)
+        .and_then(|source| replace(reachable(world, to.as_str())?, &source, Some(source.metadata()?.permissions())));
     Ok(copied.map_or_else(|error| format!("ERR: {error}"), |()| format!("OK {to}")))
 }
 
@@ -198,7 +208,8 @@ fn vfs_flush_to_disk(world: &mut World, prefix: Text, folder: Text) -> Result<us
         }
     }
     for (path, text) in &files {
-        replace(path, text.as_bytes(), None).map_err(cannot("write", &path.to_string_lossy()))?;
+        let written = reachable(world, path).and_then(|path| replace(path, text.as_bytes(), None));
+        written.map_err(cannot("write", &path.to_string_lossy()))?;
     }
     Ok(files.len())
 }

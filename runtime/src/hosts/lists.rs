@@ -2,6 +2,7 @@
 
 use super::values::len;
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::value::{List, MAX_LENGTH, Value};
 
@@ -24,6 +25,19 @@ pub(super) fn check_length(length: usize) -> Result<()> {
         fail!("a collection cannot have more than {MAX_LENGTH} elements");
     }
     Ok(())
+}
+
+/// The same, for elements that are yet to be stored, and must fit the world's memory too. Each takes a word or more.
+pub(super) fn make_room(length: usize) -> Result<()> {
+    budget::ask(length.saturating_mul(size_of::<u64>())).and_then(|()| check_length(length))
+}
+
+/// Collects elements that may take much more memory or time than their source did.
+pub(super) fn gather<T: Into<Value>>(elements: impl Iterator<Item = T>) -> Result<List> {
+    if !budget::applies() {
+        return Ok(elements.collect());
+    }
+    elements.map(|element| budget::check().map(|()| element)).collect()
 }
 
 #[inline]
@@ -66,6 +80,7 @@ fn list_concat(mut first: List, second: List) -> Result<List> {
     if first.is_empty() {
         return Ok(second);
     }
+    make_room(second.len())?;
     first.reserve(second.len());
     first.extend(second.iter());
     Ok(first)
@@ -77,7 +92,7 @@ fn list_slice(list: List, start: usize, count: Option<usize>) -> List {
 }
 
 fn list_repeat(element: Value, count: usize) -> Result<List> {
-    check_length(count)?;
+    make_room(count)?;
     Ok(std::iter::repeat_n(element, count).collect())
 }
 

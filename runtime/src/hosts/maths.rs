@@ -4,12 +4,14 @@ use num_bigint::BigInt;
 use num_complex::Complex64;
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::{Pow, Signed, ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Result, fail};
-use crate::number::{MAX_BITS, Number};
+use crate::number::{MAX_BITS, Number, long};
 use crate::value::Value;
+use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
     host!(sqrt(x), "Exact for an exact perfect square, complex for a negative number, else a float."),
@@ -69,7 +71,7 @@ fn sqrt(x: Value) -> Result<Value> {
             if whole.checked_mul(whole) == Some(integer) { whole.into() } else { signed_root(integer < 0, root) }
         }
         Some(Number::Complex(complex)) => complex.sqrt().into(),
-        Some(number) if let Some(exact) = number.to_rational() => exact_root(&exact).unwrap_or_else(|| {
+        Some(number) if let Some(exact) = number.to_rational() => exact_root(&exact)?.unwrap_or_else(|| {
             let (near_one, exponent) = scaled(&exact);
             signed_root(exact.is_negative(), near_one.sqrt() * ((exponent / 2) as f64).exp2())
         }),
@@ -77,12 +79,16 @@ fn sqrt(x: Value) -> Result<Value> {
     })
 }
 
-fn exact_root(fraction: &BigRational) -> Option<Value> {
-    let root = |square: &BigInt| square.is_positive().then(|| square.sqrt()).filter(|root| root * root == *square);
-    Some(BigRational::new_raw(root(fraction.numer())?, root(fraction.denom())?).into())
+fn exact_root(fraction: &BigRational) -> Result<Option<Value>> {
+    let root = |square: &BigInt| -> Result<Option<BigInt>> {
+        let root = long::square_root(&square.abs())?;
+        Ok((long::multiply(&root, &root)? == *square).then_some(root))
+    };
+    let Some(numerator) = root(fraction.numer())? else { return Ok(None) };
+    Ok(root(fraction.denom())?.map(|denominator| BigRational::new_raw(numerator, denominator).into()))
 }
 
-fn pow(x: Value, y: Value) -> Result<Value> {
+fn pow(world: &mut World, x: Value, y: Value) -> Result<Value> {
     let (Some(base), Some(exponent)) = (Number::of(&x), Number::of(&y)) else {
         fail!("pow needs numbers, but got {} and {}", x.describe(), y.describe());
     };
@@ -99,24 +105,27 @@ fn pow(x: Value, y: Value) -> Result<Value> {
         _ if let Some(base) = base.to_rational()
             && let Some(exponent) = exponent.to_big() =>
         {
-            exact_power(&base, &exponent)?
+            exact_power(world, &base, &exponent)?
         }
         _ => base.to_complex().re.powf(exponent.to_complex().re).into(),
     })
 }
 
-fn exact_power(base: &BigRational, exponent: &BigInt) -> Result<Value> {
+fn exact_power(world: &mut World, base: &BigRational, exponent: &BigInt) -> Result<Value> {
     if base.is_zero() && exponent.is_negative() {
         fail!("division by zero");
     }
     let log2 = |part: &BigInt| part.to_f64().filter(|part| part.is_finite()).map(|part| part.abs().max(1.0).log2());
     let bits: f64 = [base.numer(), base.denom()].map(|part| log2(part).unwrap_or(part.bits() as f64)).iter().sum();
+    let words = (bits * exponent.to_f64().unwrap_or(f64::MAX).abs() / 64.0) as u64;
+    world.spend(words)?;
+    budget::ask(usize::try_from(words.saturating_mul(8)).unwrap_or(usize::MAX))?;
     let count = match exponent.magnitude().to_u32() {
         Some(count) if bits * f64::from(count) <= MAX_BITS as f64 => count,
         // Powers of 0, 1 and -1 depend only on whether the exponent is odd.
         _ if bits == 0.0 => 2 + u32::from(exponent.is_odd()),
         _ => fail!("this power would need more than {MAX_BITS} bits"),
     };
-    let power = BigRational::new_raw(Pow::pow(base.numer(), count), Pow::pow(base.denom(), count));
+    let power = BigRational::new_raw(long::power(base.numer(), count)?, long::power(base.denom(), count)?);
     Ok(if exponent.is_negative() { power.recip() } else { power }.into())
 }

@@ -6,7 +6,7 @@ use num_traits::{Pow, Signed, Zero};
 
 use super::{Host, host};
 use crate::error::{Result, fail};
-use crate::number::{MAX_BITS, Number, fraction};
+use crate::number::{MAX_BITS, Number, fraction, long};
 use crate::value::Value;
 
 pub const HOSTS: &[Host] = &[
@@ -39,7 +39,7 @@ fn number_of(value: &Value) -> Option<Value> {
 pub(super) fn parse_number(text: &str) -> Option<Value> {
     if let Some((numerator, denominator)) = text.split_once('/') {
         let denominator = parse_integer(denominator).filter(|denominator| !denominator.is_zero())?;
-        return Some(fraction::reduced(&parse_integer(numerator)?, &denominator).into());
+        return fraction::reduced(&parse_integer(numerator)?, &denominator).ok().map(Value::from);
     }
     if digits_of(text).is_some() {
         return parse_integer(text).map(Value::from);
@@ -65,7 +65,8 @@ fn parse_digits(digits: &[u8]) -> Option<BigInt> {
         return BigInt::parse_bytes(digits, 10);
     }
     let (high, low) = digits.split_at(digits.len() / 2);
-    Some(parse_digits(high)? * BigInt::from(10).pow(low.len()) + parse_digits(low)?)
+    let scale = long::power(&BigInt::from(10), low.len() as u32).ok()?;
+    Some(long::multiply(&parse_digits(high)?, &scale).ok()? + parse_digits(low)?)
 }
 
 fn to_fixed(x: Value, places: usize) -> Result<String> {
@@ -78,9 +79,9 @@ fn to_fixed(x: Value, places: usize) -> Result<String> {
     let Some(exact) = Number::of(&x).and_then(Number::to_rational) else {
         fail!("to_fixed needs a real number for `x`, but got {}", x.describe());
     };
-    let (scaled, remainder) = (exact.numer().abs() * BigInt::from(10).pow(places)).div_rem(exact.denom());
+    let (scaled, remainder) = long::divide(&(exact.numer().abs() * BigInt::from(10).pow(places)), exact.denom())?;
     let rounds_up = (remainder * 2_u8).cmp(exact.denom()).then(scaled.is_odd().cmp(&false)).is_gt();
-    let digits = format!("{:0>1$}", scaled + u8::from(rounds_up), places + 1);
+    let digits = format!("{:0>1$}", long::digits(&(scaled + u8::from(rounds_up)))?, places + 1);
     let (whole, decimals) = digits.split_at(digits.len() - places);
     Ok([if exact.is_negative() { "-" } else { "" }, whole, if places > 0 { "." } else { "" }, decimals].concat())
 }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Host, host, rounding};
+use crate::budget;
 use crate::bytecode::Test;
 use crate::error::{Result, fail};
 use crate::number::{self, Arithmetic, Bitwise, Number, floor_quotient};
@@ -33,6 +34,7 @@ fn add(left: Value, right: Value) -> Result<Value> {
     if let Some(short) = left.joined_short(&right) {
         return Ok(short.into());
     }
+    budget::ask(right.as_str().len())?;
     if left.as_str().len() + right.as_str().len() > MAX_LENGTH {
         fail!("a string cannot be longer than {MAX_LENGTH} bytes");
     }

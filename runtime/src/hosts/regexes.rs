@@ -3,9 +3,10 @@
 use hashbrown::HashMap;
 use regex::{Captures, Regex};
 
-use super::lists::check_length;
+use super::lists::{check_length, gather};
 use super::text::Buffer;
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::value::{List, Text};
 use crate::world::World;
@@ -36,19 +37,41 @@ impl Regexes {
     }
 }
 
+/// The pattern, ready to search `text` for its first `count` matches.
+fn searcher<'w>(world: &'w mut World, pattern: &Text, text: &str, count: usize) -> Result<&'w Regex> {
+    #[cfg(feature = "native")]
+    if world.watch.is_child && world.watch.is_interruptible && may_be_slow(pattern, text) {
+        // A search cannot be interrupted, so it is first tried on a thread that can be left behind.
+        let (regex, alarm) = (world.resources.regexes.compiled(pattern)?.clone(), world.watch.alarm.clone());
+        let text = budget::unmetered(|| text.to_owned());
+        let trial = move || regex.captures_iter(&text).take(count).take_while(|_| !alarm.is_ringing()).count();
+        super::waiting::Wait::new(world, None).aside(trial).or_else(|error| fail!("cannot search: {error}"))?;
+        world.poll()?;
+    }
+    world.resources.regexes.compiled(pattern)
+}
+
+/// At worst a search takes the size of the text times that of the pattern, which counted repeats multiply.
+#[cfg(feature = "native")]
+fn may_be_slow(pattern: &str, text: &str) -> bool {
+    pattern.len().saturating_mul(text.len()) > if pattern.contains('{') { 1 << 12 } else { 1 << 22 }
+}
+
 fn regex_match(world: &mut World, pattern: Text, text: Text) -> Result<Option<List>> {
-    let groups = |found: Captures<'_>| found.iter().map(|group| group.map(|group| group.as_str())).collect();
-    Ok(world.resources.regexes.compiled(&pattern)?.captures(&text).map(groups))
+    let groups = |found: Captures<'_>| gather(found.iter().map(|group| group.map(|group| group.as_str())));
+    searcher(world, &pattern, &text, 1)?.captures(&text).map(groups).transpose()
 }
 
 fn regex_find_all(world: &mut World, pattern: Text, text: Text) -> Result<List> {
     check_length(text.len() + 1)?;
-    Ok(world.resources.regexes.compiled(&pattern)?.find_iter(&text).map(|found| found.as_str()).collect())
+    gather(searcher(world, &pattern, &text, usize::MAX)?.find_iter(&text).map(|found| found.as_str()))
 }
 
 fn regex_replace(world: &mut World, pattern: Text, text: Text, new: Text) -> Result<String> {
     let (mut result, mut expanded, mut copied) = (Buffer::default(), String::new(), 0);
-    for found in world.resources.regexes.compiled(&pattern)?.captures_iter(&text) {
+    let references = new.matches('$').count();
+    for found in searcher(world, &pattern, &text, usize::MAX)?.captures_iter(&text) {
+        budget::ask(references.saturating_mul(found.get_match().len()))?;
         expanded.clear();
         found.expand(&new, &mut expanded);
         result.push(&text[copied..found.get_match().start()])?;
@@ -61,5 +84,5 @@ fn regex_replace(world: &mut World, pattern: Text, text: Text, new: Text) -> Res
 
 fn regex_split(world: &mut World, pattern: Text, text: Text) -> Result<List> {
     check_length(text.len() + 2)?;
-    Ok(world.resources.regexes.compiled(&pattern)?.split(&text).collect())
+    gather(searcher(world, &pattern, &text, usize::MAX)?.split(&text))
 }

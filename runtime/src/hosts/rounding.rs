@@ -7,7 +7,7 @@ use num_rational::BigRational;
 use super::operators::order;
 use super::{Host, host};
 use crate::error::{Result, fail};
-use crate::number::{self, Arithmetic, Number, fraction};
+use crate::number::{self, Arithmetic, Number, fraction, long};
 use crate::value::Value;
 
 pub const HOSTS: &[Host] = &[
@@ -25,7 +25,10 @@ fn rounded(name: &str, x: Value, float: fn(f64) -> f64, exact: fn(&BigRational) 
     match Number::of(&x) {
         Some(Number::Int(_) | Number::Big(_)) => Ok(x),
         Some(Number::Float(x)) => Ok(float(x).into()),
-        Some(Number::Rational(x)) => Ok(exact(x).into()),
+        Some(Number::Rational(x)) => {
+            let (whole, rest) = long::divide(x.numer(), x.denom())?;
+            Ok((whole + exact(&BigRational::new_raw(rest, x.denom().clone())).to_integer()).into())
+        }
         Some(Number::Complex(_)) | None => fail!("{name} needs a real number, but got {}", x.describe()),
     }
 }
@@ -52,7 +55,9 @@ fn div(left: Value, right: Value) -> Result<Value> {
     };
     match (a, b) {
         (Number::Int(a), Number::Int(b)) if let Some(quotient) = a.checked_div(b) => Ok(quotient.into()),
-        (Number::Big(a), _) if let Some(b) = b.to_big().filter(|_| right.is_truthy()) => Ok((a / &*b).into()),
+        (Number::Big(a), _) if let Some(b) = b.to_big().filter(|_| right.is_truthy()) => {
+            Ok(long::divide(a, &b)?.0.into())
+        }
         _ => rounded("div", Arithmetic::Divide.apply(&left, &right)?, f64::trunc, BigRational::trunc),
     }
 }

@@ -1,13 +1,15 @@
 //! Hosts for TCP. A listener is known by its port, and a connection by a number that is never given out again.
 
+use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hashbrown::HashMap;
 
 use super::system::decode;
-use super::waiting::poll_until;
+use super::text::printed;
+use super::waiting::Wait;
 use super::{FromValue, Host, host};
 use crate::error::{Error, Result, fail};
 use crate::value::{Text, Value};
@@ -58,18 +60,19 @@ impl Sockets {
         Ok(port.into())
     }
 
-    fn accept(&mut self, port: u16, timeout: Option<Duration>) -> io::Result<i64> {
+    fn accept(&mut self, port: u16, wait: &Wait) -> io::Result<i64> {
         let listener = self.listeners.get(&port).ok_or_else(|| io::Error::other("nothing listens there"))?;
-        listener.set_nonblocking(timeout.is_some())?;
+        listener.set_nonblocking(!wait.is_endless())?;
         let attempt = || match listener.accept() {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+            Err(error) if error.kind() == WouldBlock => Ok(None),
             result => result.map(Some),
         };
-        poll_until(Instant::now() + timeout.unwrap_or_default(), attempt)?
-            .map_or(Ok(-1), |(stream, _)| self.add(stream))
+        wait.poll(attempt)?.map_or(Ok(-1), |(stream, _)| self.add(stream, wait))
     }
 
-    fn add(&mut self, stream: TcpStream) -> io::Result<i64> {
+    fn add(&mut self, stream: TcpStream, wait: &Wait) -> io::Result<i64> {
+        stream.set_read_timeout(wait.nap())?;
+        stream.set_write_timeout(wait.nap())?;
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
         self.last_number += 1;
@@ -83,13 +86,35 @@ impl Sockets {
 }
 
 impl Connection {
+    /// Tries again for as long as `transfer` only runs out of time.
+    fn patiently(
+        &mut self,
+        wait: &Wait,
+        mut transfer: impl FnMut(&mut TcpStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        loop {
+            wait.slice()?;
+            match transfer(&mut self.stream) {
+                Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn write(&mut self, mut bytes: &[u8], wait: &Wait) -> io::Result<()> {
+        while !bytes.is_empty() {
+            bytes = &bytes[self.patiently(wait, |stream| stream.write(bytes))?..];
+        }
+        Ok(())
+    }
+
     /// Whole characters, and at least one unless the other end has closed.
-    fn read(&mut self) -> io::Result<Vec<u8>> {
+    fn read(&mut self, wait: &Wait) -> io::Result<Vec<u8>> {
         loop {
             let mut bytes = std::mem::take(&mut self.unfinished);
             let kept = bytes.len();
             bytes.resize(MAX_READ, 0);
-            let count = self.stream.read(&mut bytes[kept..])?;
+            let count = self.patiently(wait, |stream| stream.read(&mut bytes[kept..]))?;
             bytes.truncate(kept + count);
             let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
             if count > 0 && str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
@@ -123,36 +148,50 @@ fn tcp_try_listen(world: &mut World, port: u16) -> Result<i64> {
     }
 }
 
+fn accept(world: &mut World, port: u16, timeout: Option<Duration>) -> Result<i64> {
+    let wait = Wait::new(world, timeout);
+    sockets(world)?.accept(port, &wait).map_err(cannot("accept on port", port))
+}
+
 fn tcp_accept(world: &mut World, port: u16) -> Result<i64> {
-    sockets(world)?.accept(port, None).map_err(cannot("accept on port", port))
+    accept(world, port, None)
 }
 
 fn tcp_accept_timeout(world: &mut World, port: u16, timeout: Duration) -> Result<i64> {
-    sockets(world)?.accept(port, Some(timeout)).map_err(cannot("accept on port", port))
+    accept(world, port, Some(timeout))
 }
 
-fn connect(sockets: &mut Sockets, host: &str, port: u16) -> io::Result<i64> {
-    sockets.add(TcpStream::connect((host, port))?)
+fn connect(world: &mut World, host: &str, port: u16) -> Result<io::Result<i64>> {
+    let (wait, address) = (Wait::new(world, None), (host.to_owned(), port));
+    let sockets = sockets(world)?;
+    Ok(wait.aside(move || TcpStream::connect(address)).flatten().and_then(|stream| sockets.add(stream, &wait)))
 }
 
 fn tcp_connect(world: &mut World, host: Text, port: u16) -> Result<i64> {
-    connect(sockets(world)?, &host, port).or_else(|error| fail!("cannot connect to {host}:{port}: {error}"))
+    connect(world, &host, port)?.or_else(|error| fail!("cannot connect to {host}:{port}: {error}"))
 }
 
 fn tcp_try_connect(world: &mut World, host: Text, port: u16) -> Result<i64> {
-    Ok(connect(sockets(world)?, &host, port).unwrap_or(-1))
+    Ok(connect(world, &host, port)?.unwrap_or(-1))
+}
+
+fn read(world: &mut World, number: i64) -> Result<io::Result<Vec<u8>>> {
+    let wait = Wait::new(world, None);
+    let bytes = sockets(world)?.connection(number).and_then(|connection| connection.read(&wait));
+    world.poll().map(|()| bytes)
 }
 
 fn tcp_read(world: &mut World, number: i64) -> Result<Text> {
-    decode(&sockets(world)?.connection(number).and_then(Connection::read).map_err(cannot("read connection", number))?)
+    decode(&read(world, number)?.map_err(cannot("read connection", number))?)
 }
 
 fn tcp_read_or_empty(world: &mut World, number: i64) -> Result<Text> {
-    decode(&sockets(world)?.connection(number).and_then(Connection::read).unwrap_or_default())
+    decode(&read(world, number)?.unwrap_or_default())
 }
 
 fn tcp_write(world: &mut World, number: i64, text: Value) -> Result<bool> {
-    let write = |connection: &mut Connection| connection.stream.write_all(Text::printed(text).as_bytes());
+    let (text, wait) = (printed(text)?, Wait::new(world, None));
+    let write = |connection: &mut Connection| connection.write(text.as_bytes(), &wait);
     sockets(world)?.connection(number).and_then(write).map(|()| true).map_err(cannot("write to connection", number))
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal};
 use std::time::{Duration, SystemTime};
 
-use super::text::check_size;
+use super::text::{check_size, printed};
 use super::{FromValue, Host, host};
 use crate::error::{Fault, Result, fail};
 use crate::value::{List, Text, Value};
@@ -65,11 +65,11 @@ fn read_line(world: &mut World) -> Result<Text> {
 }
 
 fn write_out(world: &mut World, value: Value) -> Result<()> {
-    world.streams.write(&Text::printed(value))
+    world.streams.write(&printed(value)?)
 }
 
-fn eprint(world: &mut World, value: Option<Value>) {
-    world.streams.write_error(format_args!("{}\n", value.unwrap_or_default()));
+fn eprint(world: &mut World, value: Option<Value>) -> Result<()> {
+    printed(value.unwrap_or_default()).map(|text| world.streams.write_error(format_args!("{text}\n")))
 }
 
 fn is_terminal(world: &mut World, stream: Text) -> Result<bool> {
@@ -78,7 +78,7 @@ fn is_terminal(world: &mut World, stream: Text) -> Result<bool> {
         "stderr" => io::stderr().is_terminal(),
         other => fail!("is_terminal needs \"stdout\" or \"stderr\", but got {other:?}"),
     };
-    Ok(is_terminal && world.has(Capability::Environment))
+    Ok(is_terminal && world.has(Capability::Environment) && !world.watch.is_child)
 }
 
 fn argv(world: &mut World) -> List {

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::lists::{check_length, gather};
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Error, Result, fail};
 use crate::value::{List, MAX_LENGTH, Text, Value};
 
@@ -40,6 +42,11 @@ pub(super) fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_LENGTH { Err(too_long()) } else { Ok(()) }
 }
 
+/// The same, for a string that is yet to be made, and must fit the world's memory too.
+pub(super) fn make_room(bytes: usize) -> Result<()> {
+    budget::ask(bytes).and_then(|()| check_size(bytes))
+}
+
 #[cold]
 pub(super) fn too_long() -> Error {
     Error::raised(format!("a string cannot be longer than {MAX_LENGTH} bytes"))
@@ -68,11 +75,19 @@ impl Buffer {
 impl Write for Buffer {
     #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.0.len() + text.len() > MAX_LENGTH {
+        let length = self.0.len() + text.len();
+        if length > MAX_LENGTH || (length > self.0.capacity() && budget::ask(text.len()).is_err()) {
             return Err(fmt::Error);
         }
         self.0.write_str(text)
     }
+}
+
+/// The printed form of a value that is to leave the world: all of it, or an error.
+#[inline]
+pub(super) fn printed(value: Value) -> Result<Text> {
+    let text = Text::printed(value);
+    budget::check().map(|()| text)
 }
 
 /// Editors put this mark at the start of a file, and it is no part of the text.
@@ -104,16 +119,16 @@ fn chr(code: usize) -> Result<Text> {
 }
 
 fn split(text: Text, separator: Text) -> Result<List> {
-    super::lists::check_length(text.len() + 1)?;
-    Ok(match separator.as_bytes() {
-        [] => text.chars().map(Text::from).collect(),
-        &[byte] => text.split(char::from(byte)).collect(),
-        _ => text.split(separator.as_str()).collect(),
-    })
+    check_length(text.len() + 1)?;
+    match separator.as_bytes() {
+        [] => gather(text.chars().map(Text::from)),
+        &[byte] => gather(text.split(char::from(byte))),
+        _ => gather(text.split(separator.as_str())),
+    }
 }
 
-fn split_lines(text: Text) -> List {
-    text.lines().collect()
+fn split_lines(text: Text) -> Result<List> {
+    gather(text.lines())
 }
 
 fn join(elements: List, separator: Text) -> Result<String> {
@@ -168,7 +183,9 @@ fn replace(text: Text, old: Text, new: Text) -> Result<String> {
     }
     let (text, old, new) = (text.as_str(), old.as_str(), new.as_str());
     let size_after = |count: usize| (text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len()));
-    check_size(size_after(text.len() / old.len())).or_else(|_| check_size(size_after(text.matches(old).count())))?;
+    if budget::applies() || size_after(text.len() / old.len()) > MAX_LENGTH {
+        make_room(size_after(text.matches(old).count()))?;
+    }
     Ok(text.replace(old, new))
 }
 
@@ -181,7 +198,7 @@ fn to_lower(text: Text) -> Result<String> {
 }
 
 fn repeat_text(text: Text, count: usize) -> Result<String> {
-    check_size(text.as_str().len().saturating_mul(count))?;
+    make_room(text.as_str().len().saturating_mul(count))?;
     Ok(text.repeat(count))
 }
 

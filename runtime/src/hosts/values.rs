@@ -1,9 +1,10 @@
 //! Hosts for values of any kind.
 
+use super::text::printed;
 use super::{Host, host};
 use crate::error::{Result, fail};
 use crate::number::Number;
-use crate::value::{Text, Value};
+use crate::value::Value;
 use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
@@ -15,7 +16,7 @@ pub const HOSTS: &[Host] = &[
 ];
 
 fn print(world: &mut World, value: Option<Value>) -> Result<()> {
-    world.streams.write(&Text::printed(value.unwrap_or_default()))?;
+    world.streams.write(&printed(value.unwrap_or_default())?)?;
     world.streams.write("\n")
 }
 

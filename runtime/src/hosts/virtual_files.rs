@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::Arc;
 
-use super::text::check_size;
+use super::text::{check_size, printed};
 use super::{Host, host};
 use crate::error::{Result, fail};
 use crate::value::{List, Text, Value};
@@ -43,12 +43,12 @@ fn change(world: &mut World) -> Result<&mut BTreeMap<String, String>> {
 }
 
 fn vfs_write(world: &mut World, path: Text, text: Value) -> Result<bool> {
-    change(world)?.insert(path.to_string(), text.to_string());
+    change(world)?.insert(path.to_string(), printed(text)?.to_string());
     Ok(true)
 }
 
 fn vfs_append(world: &mut World, path: Text, text: Value) -> Result<bool> {
-    let (file, more) = (change(world)?.entry(path.to_string()).or_default(), Text::printed(text));
+    let (more, file) = (printed(text)?, change(world)?.entry(path.to_string()).or_default());
     check_size(file.len() + more.as_str().len())?;
     file.push_str(&more);
     Ok(true)

@@ -6,7 +6,7 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Num, Zero};
 
-use super::{Number, fraction};
+use super::{Number, fraction, long};
 use crate::error::{Result, fail};
 use crate::value::Value;
 
@@ -85,13 +85,13 @@ impl Arithmetic {
             fail!("this number would need more than {MAX_BITS} bits");
         }
         if let (Some(a), Some(b)) = (left.to_big(), right.to_big()) {
-            return Ok(self.on_bigs(&a, &b));
+            return self.on_bigs(&a, &b);
         }
         let (left, right) = left.to_rational().zip(right.to_rational()).expect("floats are dealt with");
-        Ok(self.on_fractions(&left, &right).into())
+        self.on_fractions(&left, &right).map(Value::from)
     }
 
-    fn on_fractions(self, left: &BigRational, right: &BigRational) -> BigRational {
+    fn on_fractions(self, left: &BigRational, right: &BigRational) -> Result<BigRational> {
         match self {
             Arithmetic::Add => fraction::sum(left, right),
             Arithmetic::Subtract => fraction::sum(left, &-right),
@@ -102,17 +102,17 @@ impl Arithmetic {
     }
 
     /// Works on references, since copying a large operand costs as much as adding to it.
-    fn on_bigs(self, left: &BigInt, right: &BigInt) -> Value {
-        match self {
+    fn on_bigs(self, left: &BigInt, right: &BigInt) -> Result<Value> {
+        Ok(match self {
             Arithmetic::Add => (left + right).into(),
             Arithmetic::Subtract => (left - right).into(),
-            Arithmetic::Multiply => (left * right).into(),
-            Arithmetic::Remainder => (left % right).into(),
-            Arithmetic::Divide => match left.div_rem(right) {
+            Arithmetic::Multiply => long::multiply(left, right)?.into(),
+            Arithmetic::Remainder => long::divide(left, right)?.1.into(),
+            Arithmetic::Divide => match long::divide(left, right)? {
                 (quotient, remainder) if remainder.is_zero() => quotient.into(),
-                _ => fraction::reduced(left, right).into(),
+                _ => fraction::reduced(left, right)?.into(),
             },
-        }
+        })
     }
 }
 

@@ -5,57 +5,59 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-/// Divides while the sizes differ, since the binary method would shed that difference a bit at a time.
-fn magnitude_gcd(first: &BigUint, second: &BigUint) -> BigUint {
-    let (large, small) = (first.max(second), first.min(second));
-    match (large.to_u64(), small.to_u64()) {
+use super::long::{self, divide, multiply, quotient};
+use crate::error::Result;
+
+/// Divides while the sizes differ, since the binary method would shed that difference a bit at a time, and while they
+/// are too long for a budget to wait for it.
+fn gcd(first: &BigInt, second: &BigInt) -> Result<BigInt> {
+    let (large, small) = if first.magnitude() >= second.magnitude() { (first, second) } else { (second, first) };
+    Ok(match (large.magnitude().to_u64(), small.magnitude().to_u64()) {
         (Some(large), Some(small)) => large.gcd(&small).into(),
-        (_, Some(0)) => large.clone(),
-        (_, Some(_)) => magnitude_gcd(small, &(large % small)),
+        (_, Some(0)) => large.abs(),
+        (_, Some(_)) => gcd(small, &(large % small))?,
         _ => {
-            let (mut large, mut small) = (small.clone(), large % small);
-            while !small.is_zero() && large.bits() - small.bits() > u64::from(u64::BITS) {
-                let rest = large % &small;
+            let (mut large, mut small) = (small.clone(), divide(large, small)?.1);
+            while !small.is_zero() && (large.bits() - small.bits() > u64::BITS.into() || !long::is_short(large.bits()))
+            {
+                let rest = divide(&large, &small)?.1;
                 (large, small) = (small, rest);
             }
             large.gcd(&small)
         }
-    }
-}
-
-fn gcd(first: &BigInt, second: &BigInt) -> BigInt {
-    magnitude_gcd(first.magnitude(), second.magnitude()).into()
+    })
 }
 
 /// In lowest terms. The denominator is not 0.
-pub fn reduced(numerator: &BigInt, denominator: &BigInt) -> BigRational {
-    let common = gcd(numerator, denominator) * denominator.signum();
-    BigRational::new_raw(numerator / &common, denominator / common)
+pub fn reduced(numerator: &BigInt, denominator: &BigInt) -> Result<BigRational> {
+    let common = gcd(numerator, denominator)? * denominator.signum();
+    Ok(BigRational::new_raw(quotient(numerator, &common)?, quotient(denominator, &common)?))
 }
 
-pub fn sum(left: &BigRational, right: &BigRational) -> BigRational {
-    let shared = gcd(left.denom(), right.denom());
-    let left_part = left.denom() / &shared;
-    let numerator = left.numer() * (right.denom() / &shared) + right.numer() * &left_part;
-    let common = gcd(&numerator, &shared);
-    BigRational::new_raw(numerator / &common, left_part * (right.denom() / common))
+pub fn sum(left: &BigRational, right: &BigRational) -> Result<BigRational> {
+    let shared = gcd(left.denom(), right.denom())?;
+    let (left_part, right_part) = (quotient(left.denom(), &shared)?, quotient(right.denom(), &shared)?);
+    let numerator = multiply(left.numer(), &right_part)? + multiply(right.numer(), &left_part)?;
+    let common = gcd(&numerator, &shared)?;
+    Ok(BigRational::new_raw(quotient(&numerator, &common)?, multiply(&left_part, &quotient(right.denom(), &common)?)?))
 }
 
-pub fn product(left: &BigRational, right: &BigRational) -> BigRational {
-    let (falling, rising) = (gcd(left.numer(), right.denom()), gcd(left.denom(), right.numer()));
-    let numerator = (left.numer() / &falling) * (right.numer() / &rising);
-    BigRational::new_raw(numerator, (left.denom() / rising) * (right.denom() / falling))
+pub fn product(left: &BigRational, right: &BigRational) -> Result<BigRational> {
+    let (falling, rising) = (gcd(left.numer(), right.denom())?, gcd(left.denom(), right.numer())?);
+    let numerator = multiply(&quotient(left.numer(), &falling)?, &quotient(right.numer(), &rising)?)?;
+    let denominator = multiply(&quotient(left.denom(), &rising)?, &quotient(right.denom(), &falling)?)?;
+    Ok(BigRational::new_raw(numerator, denominator))
 }
 
 /// With the sign of `left`. `right` is not 0.
-pub fn remainder(left: &BigRational, right: &BigRational) -> BigRational {
-    let quotient = (left.numer() * right.denom()) / (left.denom() * right.numer());
-    sum(left, &product(&(-quotient).into(), right))
+pub fn remainder(left: &BigRational, right: &BigRational) -> Result<BigRational> {
+    let whole = quotient(&multiply(left.numer(), right.denom())?, &multiply(left.denom(), right.numer())?)?;
+    sum(left, &product(&(-whole).into(), right)?)
 }
 
 /// The library's comparison recurses once for each term that the two continued fractions share.
@@ -92,10 +94,10 @@ mod tests {
                 (sum(&left, &-&left), BigRational::zero()),
                 (product(&left, &right), &left * &right),
                 (remainder(&left, &right), &left % &right),
-                (nearest(&left), left.round()),
+                (Ok(nearest(&left)), left.round()),
             ];
             for (ours, theirs) in pairs {
-                assert_eq!(ours.into_raw(), theirs.into_raw(), "{left} and {right}");
+                assert_eq!(ours.unwrap().into_raw(), theirs.into_raw(), "{left} and {right}");
             }
             assert_eq!(order(&left, &right), left.cmp(&right));
         }

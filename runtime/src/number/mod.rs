@@ -7,6 +7,7 @@ mod arithmetic;
 mod bitwise;
 mod compare;
 pub(crate) mod fraction;
+pub(crate) mod long;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -130,10 +131,12 @@ impl From<Complex64> for Value {
 
 impl fmt::Display for Number<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // There are none once a child world must stop.
+        let digits = |big| long::digits(big).unwrap_or_default();
         match *self {
             Number::Int(integer) => write!(out, "{integer}"),
-            Number::Big(big) => write!(out, "{big}"),
-            Number::Rational(rational) => write!(out, "{rational}"),
+            Number::Big(big) => out.write_str(&digits(big)),
+            Number::Rational(rational) => write!(out, "{}/{}", digits(rational.numer()), digits(rational.denom())),
             // Adding 0 turns -0 into 0, since a whole float prints as that integer.
             Number::Float(float) => write!(out, "{}", float + 0.0),
             Number::Complex(Complex64 { re, im }) => {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use super::{Tag, Value};
+use crate::budget;
 use crate::number::Number;
 
 /// How much of a value a message quotes.
@@ -30,6 +31,8 @@ impl Value {
     }
 
     /// Walks with a stack of its own, since values may nest more deeply than the machine's allows.
+    ///
+    /// Shared parts can make the text far larger than the value, so it is cut short once a child world must stop.
     fn write(&self, out: &mut impl Write, quoted: bool) -> fmt::Result {
         let mut open = Vec::new();
         let mut next = Some(self.clone());
@@ -54,6 +57,9 @@ impl Value {
                 out.write_str(if whole.tag() == Tag::Map && *index % 2 == 1 { ": " } else { ", " })?;
             }
             *index += 1;
+            if budget::check().is_err() {
+                return Ok(());
+            }
         }
     }
 

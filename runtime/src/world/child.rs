@@ -8,7 +8,7 @@ use std::time::Duration;
 use pat_compiler::ir::Program;
 
 use super::capture::Capture;
-use super::{Capability, Setup, Streams, Watch, World};
+use super::{COMPILER_STACK, Capability, Setup, Streams, Watch, World};
 use crate::budget;
 use crate::error::{Fault, Result, fail};
 use crate::hosts::VirtualFiles;
@@ -40,6 +40,10 @@ pub(crate) type Prepared = std::result::Result<Program, String>;
 impl World {
     /// `prepare` is given the child, and runs on its budgets. This fails only if the caller must stop too.
     pub(crate) fn run_child(&mut self, grant: Grant, prepare: impl FnOnce(&World) -> Prepared) -> Result<Remains> {
+        self.with_room(COMPILER_STACK, |world| world.run_child_here(grant, prepare))
+    }
+
+    fn run_child_here(&mut self, grant: Grant, prepare: impl FnOnce(&World) -> Prepared) -> Result<Remains> {
         if grant.max_memory.is_some() && !budget::is_metered() {
             fail!("`max_memory` needs an allocator that counts, and this program has none");
         }

@@ -14,6 +14,9 @@ pub const COMPILER_STACK: usize = 12 << 20;
 const RED_ZONE: usize = 256 << 10;
 #[cfg(feature = "native")]
 const SEGMENT: usize = 32 << 20;
+/// What a full stack counts as against a memory budget: the size of the smallest, which is a fiber's.
+#[cfg(feature = "native")]
+const FULL_STACK_CHARGE: usize = 1 << 20;
 
 pub(crate) struct MachineStack {
     /// A call that would start below this address moves to a new segment. The first always does.
@@ -47,16 +50,20 @@ impl World {
     pub fn with_room<T>(&mut self, bytes: usize, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         let here = 0_u8;
         let has_room = (&raw const here as usize).saturating_sub(bytes) >= self.machine_stack.limit;
-        if has_room { work(self) } else { self.on_new_segment(work) }
+        if has_room { work(self) } else { self.on_new_segment(bytes, work) }
     }
 
     #[cold]
-    fn on_new_segment<T>(&mut self, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+    fn on_new_segment<T>(&mut self, bytes: usize, work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
         let segment = self.machine_stack.spare.pop().map_or_else(|| DefaultStack::new(SEGMENT), Ok);
         let mut segment =
             segment.map_err(|error| crate::Error::raised(format!("no memory for more calls: {error}")))?;
         let outer = std::mem::replace(&mut self.machine_stack.limit, MachineStack::limit_of(&segment));
+        // Calls that asked for no room have filled the stack that they leave.
+        let charge = if bytes == 0 { FULL_STACK_CHARGE } else { 0 };
+        crate::budget::charge(charge);
         let result = corosensei::on_stack(&mut segment, || work(self));
+        crate::budget::refund(charge);
         self.machine_stack.limit = outer;
         self.machine_stack.spare.push(segment);
         result

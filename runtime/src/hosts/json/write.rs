@@ -6,6 +6,7 @@ use serde::ser::{Error, Serialize, Serializer};
 use serde_json::ser::PrettyFormatter;
 
 use super::{STACK, deeper};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::hosts::text::check_size;
 use crate::number::Number;
@@ -36,7 +37,8 @@ struct Output(Vec<u8>);
 impl io::Write for Output {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        check_size(self.0.len() + bytes.len()).map_err(|error| io::Error::other(error.to_string()))?;
+        let room = budget::ask(bytes.len()).and_then(|()| check_size(self.0.len() + bytes.len()));
+        room.map_err(|error| io::Error::other(error.to_string()))?;
         self.0.write(bytes)
     }
 
@@ -55,7 +57,7 @@ impl Serialize for Json {
         let value = &self.value;
         match Number::of(value) {
             Some(Number::Int(integer)) => out.serialize_i64(integer),
-            Some(Number::Big(big)) => {
+            Some(big @ Number::Big(_)) => {
                 big.to_string().parse::<serde_json::Number>().map_err(Error::custom)?.serialize(out)
             }
             Some(real) if let Some(float) = real.to_float().filter(|float| float.is_finite()) => {

@@ -1,19 +1,22 @@
-//! Processes that run on their own, and may outlive the world that started them.
+//! Processes that run on their own, and may outlive the world that started them unless it is a child world.
 
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
+use super::process::Process;
 use super::{cannot_run, command, exit_code};
 use crate::error::{Error, Result, fail};
 use crate::hosts::Rest;
+use crate::hosts::waiting::Wait;
 use crate::value::Text;
 use crate::world::World;
 
 /// A process's id is its position, from 1. Each remembers its exit code.
 #[derive(Default)]
 pub(crate) struct Background {
-    processes: Vec<Child>,
+    processes: Vec<Process>,
     /// The positions of those not yet seen to end.
     running: Vec<usize>,
+    ends_with_world: bool,
 }
 
 impl Background {
@@ -25,15 +28,18 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
+        if self.ends_with_world {
+            self.processes.iter_mut().for_each(|process| drop(process.kill()));
+        }
         self.reap();
         for &position in self.running.iter().rev() {
             let mut process = self.processes.swap_remove(position);
-            let _ = std::thread::Builder::new().spawn(move || process.wait());
+            let _ = std::thread::Builder::new().spawn(move || process.handle.wait());
         }
     }
 }
 
-fn process(world: &mut World, id: usize) -> Result<&mut Child> {
+fn process(world: &mut World, id: usize) -> Result<&mut Process> {
     world.check_writable("use a background process")?;
     let process = world.resources.background.processes.get_mut(id.wrapping_sub(1));
     process.map_or_else(|| fail!("`spawn` has given no process the id {id}"), Ok)
@@ -46,8 +52,10 @@ fn lost(error: std::io::Error) -> Error {
 pub fn spawn(world: &mut World, program: Text, Rest(arguments): Rest) -> Result<usize> {
     world.check_writable("start a background process")?;
     let mut command = command(world, &program, arguments)?;
-    let process = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let process = Process::start(command, world.watch.is_child);
     let background = &mut world.resources.background;
+    background.ends_with_world = world.watch.is_child;
     background.reap();
     background.processes.push(process.map_err(cannot_run(&program))?);
     background.running.push(background.processes.len() - 1);
@@ -60,11 +68,11 @@ pub fn is_alive(world: &mut World, id: usize) -> Result<bool> {
 
 pub fn wait(world: &mut World, id: usize) -> Result<i64> {
     world.streams.flush()?;
-    Ok(exit_code(Some(process(world, id)?.wait().map_err(lost)?)))
+    let wait = Wait::new(world, None);
+    process(world, id)?.wait(&wait).map(exit_code).map_err(lost)
 }
 
 pub fn kill(world: &mut World, id: usize) -> Result<bool> {
     let was_alive = is_alive(world, id)?;
-    let process = process(world, id)?;
-    process.kill().and_then(|()| process.wait()).map(|_| was_alive).map_err(lost)
+    process(world, id)?.kill().map(|()| was_alive).map_err(lost)
 }

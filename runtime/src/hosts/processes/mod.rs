@@ -2,15 +2,18 @@
 
 mod background;
 mod child;
+mod process;
 
 use std::io;
 use std::process::{Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) use background::Background;
 
 use super::handles::{HandleTo, State};
 use super::system::{decode, decode_line};
+use super::text::printed;
+use super::waiting::Wait;
 use super::{Host, Rest, host};
 use crate::error::{Error, Result};
 use crate::value::{Handle, List, Text, Value};
@@ -50,7 +53,9 @@ pub const HOSTS: &[Host] = &[
 fn command(world: &mut World, program: &str, arguments: impl IntoIterator<Item = Value>) -> Result<Command> {
     world.streams.flush()?;
     let mut command = Command::new(program);
-    command.args(arguments.into_iter().map(|argument| argument.to_string()));
+    for argument in arguments {
+        command.arg(printed(argument)?.as_str());
+    }
     Ok(command)
 }
 
@@ -62,16 +67,11 @@ fn exit_code(status: Option<ExitStatus>) -> i64 {
     status.and_then(|status| status.code()).map_or(-1, i64::from)
 }
 
-fn deadline(timeout: Option<Duration>) -> Option<Instant> {
-    timeout.map(|timeout| Instant::now() + timeout)
-}
-
 /// Whether it succeeded, and the child with all that it wrote.
-fn run(command: Command, input: &str, timeout: Option<Duration>) -> io::Result<(bool, Child)> {
-    // A group of its own would keep Ctrl-C from it, so it has one only if it may need killing.
-    let mut child = Child::start(command, timeout.is_some())?;
-    child.send(input.into());
-    let status = child.finish(deadline(timeout))?;
+fn run(world: &World, command: Command, input: &str, timeout: Option<Duration>) -> io::Result<(bool, Child)> {
+    let mut child = Child::start(command, timeout.is_some() || world.watch.is_child)?;
+    child.send(&[input]);
+    let status = child.finish(&Wait::new(world, timeout))?;
     if let (None, Some(timeout)) = (status, timeout) {
         let gap = if child.errors.last().is_none_or(|&last| last == b'\n') { "" } else { "\n" };
         child.errors.extend(format!("{gap}timeout after {:.0} ms", timeout.as_secs_f64() * 1e3).bytes());
@@ -80,7 +80,8 @@ fn run(command: Command, input: &str, timeout: Option<Duration>) -> io::Result<(
 }
 
 fn exec_capture(world: &mut World, program: Text, Rest(arguments): Rest) -> Result<Text> {
-    let (succeeded, mut child) = run(command(world, &program, arguments)?, "", None).map_err(cannot_run(&program))?;
+    let command = command(world, &program, arguments)?;
+    let (succeeded, mut child) = run(world, command, "", None).map_err(cannot_run(&program))?;
     if !succeeded && !child.errors.is_empty() {
         child.output.extend(child.output.back().is_some_and(|&last| last != b'\n').then_some(b'\n'));
         child.output.extend(&child.errors);
@@ -96,7 +97,7 @@ fn exec_capture_io(
     timeout: Option<Duration>,
 ) -> Result<[Value; 3]> {
     let command = command(world, &program, arguments.iter())?;
-    let (succeeded, mut child) = run(command, &input, timeout).map_err(cannot_run(&program))?;
+    let (succeeded, mut child) = run(world, command, &input, timeout).map_err(cannot_run(&program))?;
     outcome(&mut child, succeeded.into())
 }
 
@@ -114,17 +115,19 @@ fn cannot_hear(error: io::Error) -> Error {
 }
 
 fn child_start(world: &mut World, program: Text, arguments: List) -> Result<Handle> {
-    let child = Child::start(command(world, &program, arguments.iter())?, false).map_err(cannot_run(&program))?;
+    let child = Child::start(command(world, &program, arguments.iter())?, world.watch.is_child)
+        .map_err(cannot_run(&program))?;
     Ok(child.into_handle(world))
 }
 
 fn child_write_line(world: &mut World, child: HandleTo<Child>, line: Value) -> Result<()> {
-    child.change(world).map(|mut child| child.send(format!("{line}\n").into()))
+    let line = printed(line)?;
+    child.change(world).map(|mut child| child.send(&[&line, "\n"]))
 }
 
 fn child_read_line(world: &mut World, child: HandleTo<Child>, timeout: Option<Duration>) -> Result<[Text; 2]> {
     world.streams.flush()?;
-    match child.change(world)?.read_line(deadline(timeout)) {
+    match child.change(world)?.read_line(&Wait::new(world, timeout)) {
         Ok(line) => Ok([if line.is_empty() { "end" } else { "line" }.into(), decode_line(&line)?]),
         Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(["timeout".into(), Text::EMPTY]),
         Err(error) => Err(cannot_hear(error)),
@@ -134,6 +137,6 @@ fn child_read_line(world: &mut World, child: HandleTo<Child>, timeout: Option<Du
 fn child_close(world: &mut World, child: HandleTo<Child>, timeout: Option<Duration>) -> Result<[Value; 3]> {
     world.streams.flush()?;
     let mut child = child.change(world)?;
-    let status = child.finish(deadline(timeout)).map_err(cannot_hear)?;
+    let status = child.finish(&Wait::new(world, timeout)).map_err(cannot_hear)?;
     outcome(&mut child, exit_code(status).into())
 }

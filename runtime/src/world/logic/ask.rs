@@ -143,8 +143,10 @@ impl Logic {
 
 impl World {
     /// Every limit on a world reaches the Datalog engine through here, many times a second.
-    fn poll_logic(&mut self, _spent: Progress) -> Result<()> {
-        self.poll()
+    /// A row looked at is a step. `counted` is where the last poll left off, unless the engine has begun anew since.
+    fn poll_logic(&mut self, spent: Progress, counted: &mut u64) -> Result<()> {
+        let before = std::mem::replace(counted, spent.steps);
+        self.spend(if spent.steps > before { spent.steps - before } else { spent.steps })
     }
 
     pub(super) fn inquire<T>(
@@ -154,9 +156,10 @@ impl World {
         work: impl FnOnce(&mut Inquiry) -> Outcome<T>,
     ) -> Outcome<T> {
         let mut logic = self.logic.take().unwrap_or_default();
-        let (origins, mut stop) = (logic.origins.len(), None);
+        let (origins, mut stop, mut counted) = (logic.origins.len(), None, 0);
+        logic.database.parallelism.threads = (!self.watch.may_use_threads).then_some(1);
         let poll = &mut |spent| {
-            stop = self.poll_logic(spent).err();
+            stop = self.poll_logic(spent, &mut counted).err();
             if stop.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let outcome = logic.pose(goal, form).and_then(|goal| work(&mut Inquiry { logic: &mut logic, goal, poll }));
