@@ -76,6 +76,11 @@ pub(crate) fn ask(bytes: usize) -> Result<()> {
     check()
 }
 
+/// How many more bytes the running world may hold, if it has a memory budget.
+pub(crate) fn room() -> Option<usize> {
+    Some(ROOM.get()).filter(|&room| room < UNLIMITED / 2).map(|room| room.max(0).unsigned_abs())
+}
+
 /// Counts memory as held. The allocator does this for all that it hands to this thread.
 #[inline]
 pub(crate) fn charge(bytes: usize) {
@@ -100,8 +105,9 @@ pub(crate) fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Stops the running world for want of memory.
 #[cold]
-fn overdraw() {
+pub(crate) fn overdraw() {
     with_alarm(|alarm| alarm.ring_alone(Cause::OutOfMemory));
 }
 

@@ -1,12 +1,13 @@
 //! Hosts for a long job: how much of the machine it can have, and how it is going.
 
 use super::{Host, host};
+use crate::budget;
 use crate::value::Value;
 use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
     host!(core_count(), "How many threads can run at once."),
-    host!(memory_available(), "How many more bytes the process can expect to be given, in a container too."),
+    host!(memory_available(), "How many more bytes the world can expect to be given, in a container too."),
     host!(report_progress(line), "Tells a command's user how a job is going; unit ends it. Gives whether to go on."),
 ];
 
@@ -17,11 +18,15 @@ fn report_progress(world: &mut World, line: Value) -> bool {
     world.observer.as_mut().is_none_or(|observer| observer.progress(line.as_str()))
 }
 
-fn core_count() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+fn core_count(world: &mut World) -> usize {
+    std::thread::available_parallelism().ok().filter(|_| world.watch.may_use_threads).map_or(1, usize::from)
 }
 
 fn memory_available() -> usize {
+    free_memory().min(budget::room().unwrap_or(usize::MAX))
+}
+
+fn free_memory() -> usize {
     #[cfg(feature = "native")]
     if let Ok(mut system) = sysinfo::System::new() {
         system.refresh_memory();

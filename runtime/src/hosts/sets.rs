@@ -1,7 +1,8 @@
 //! Hosts for sets.
 
-use super::lists::check_length;
+use super::lists::{check_length, gather};
 use super::{Host, Rest, host};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::value::{List, Map, Set, Text, Value};
 
@@ -36,6 +37,7 @@ fn range(low: i64, high: i64) -> Result<Set> {
     if i128::from(high) - i128::from(low) >= MAX_RANGE {
         fail!("range({low}, {high}) would have more than {MAX_RANGE} members");
     }
+    budget::ask((low..=high).size_hint().0 * size_of::<Value>())?;
     Ok(Set::from_ascending((low..=high).map(Value::from)))
 }
 
@@ -47,7 +49,7 @@ fn to_list(source: Value) -> Result<List> {
     if let Some(set) = source.view::<Set>().or_else(|| source.view().map(Map::keys)) {
         Ok(set.iter().cloned().collect())
     } else if let Some(text) = source.as_str() {
-        Ok(text.chars().map(Text::from).collect())
+        gather(text.chars().map(Text::from))
     } else {
         source.cast().or_else(|other| fail!("expected a list, string, set or map, but got {}", other.describe()))
     }

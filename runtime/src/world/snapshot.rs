@@ -7,7 +7,7 @@ use pat_compiler::Library;
 
 use super::logic::Logic;
 use super::planning::{Domain, Planning};
-use super::{Amendment, Capability, ClassId, Object, Setup, Streams, World};
+use super::{Amendment, Capability, ClassId, Object, Setup, Streams, Watch, World};
 use crate::code::Unit;
 use crate::hosts::{VirtualFiles, copy_handle};
 use crate::jit::JitFactory;
@@ -15,6 +15,8 @@ use crate::value::portable::{Packed, Packer, Portable, Unpacked, Unportable};
 use crate::value::{Fields, List, Text, Value};
 
 pub struct Snapshot {
+    pub(crate) watch: Watch,
+    calls_left: usize,
     library: Arc<Library>,
     jit: Option<JitFactory>,
     arguments: Vec<String>,
@@ -92,6 +94,8 @@ impl World {
         let luggage = packer.pack(luggage)?;
         let (values, originals) = packer.finish();
         let snapshot = Snapshot {
+            watch: Watch { may_use_threads: false, ..self.watch.clone() },
+            calls_left: self.calls_left,
             library: self.code.library.clone(),
             jit: self.jit_factory.clone(),
             arguments: self.arguments.clone(),
@@ -137,6 +141,7 @@ impl Snapshot {
             interruptible: false,
             max_steps: None,
         });
+        (world.watch, world.calls_left) = (self.watch.clone(), self.calls_left);
         for unit in &self.units {
             world.code.load(unit.program.clone(), unit.named);
         }

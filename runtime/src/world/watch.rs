@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::budget::{Alarm, Cause};
+use crate::budget::{self, Alarm, Cause};
 use crate::error::{Fault, Result};
 
 /// Stops a world's code, with its children and workers, from another thread.
@@ -53,6 +53,11 @@ impl Watch {
             may_use_threads: max_steps.is_none(),
             is_child: false,
         }
+    }
+
+    /// Runs `work` on another thread of this world's, where its budgets must reach as well.
+    pub(crate) fn govern<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.is_child { budget::within(&self.alarm, None, work) } else { work() }
     }
 
     /// The byte that machine code must find 0 at each step, if it has to look.

@@ -37,11 +37,15 @@ struct Job {
 type Report = (usize, Result<Vec<u64>>);
 
 impl Job {
-    /// Runs tasks until none is left to claim.
+    /// Runs tasks until none is left to claim, or the world must stop.
     fn work(&self, world: &mut World, function: &Closure, mut report: impl FnMut(Report)) {
         while let Some(task) = Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&task| task < self.tasks) {
             let result = super::call_frozen(world, function, [self.kind.into(), task.into()]);
+            let must_stop = result.is_err() && world.allow_step().is_err();
             report((task, result.and_then(|result| integers(&result))));
+            if must_stop {
+                return;
+            }
         }
     }
 }
@@ -54,11 +58,15 @@ fn integers(result: &Value) -> Result<Vec<u64>> {
 /// A member that cannot be had, for want of a thread or of a way to copy the world, leaves more to the others.
 pub fn crew_new(world: &mut World, size: usize, function: Value) -> Result<Handle> {
     let function = world.closure(&function)?;
+    let size = if world.watch.may_use_threads { size } else { 1 };
     let snapshot = (size > 1).then(|| world.snapshot(function.as_ref()).ok()).flatten().map(|both| Arc::new(both.0));
     let (reporter, reports) = mpsc::channel();
     let start = |_| {
         let (snapshot, reporter, (sender, jobs)) = (snapshot.clone()?, reporter.clone(), mpsc::channel());
-        thread::Builder::new().spawn(move || serve(&snapshot, &jobs, &reporter)).ok().map(|_| sender)
+        thread::Builder::new()
+            .spawn(move || snapshot.watch.govern(|| serve(&snapshot, &jobs, &reporter)))
+            .ok()
+            .map(|_| sender)
     };
     let members = (1..size.min(MAX_SIZE)).map_while(start).collect();
     Ok(Crew { function, members, reports }.into_handle(world))
@@ -80,7 +88,9 @@ pub fn crew_run(world: &mut World, crew: HandleTo<Crew>, kind: i64, tasks: usize
     crew.members.iter().for_each(|member| drop(member.send(job.clone())));
     let mut reports = Vec::new();
     job.work(world, &crew.function, |report| reports.push(report));
-    reports.extend(crew.reports.iter().take(tasks - reports.len()));
+    // Each task that was claimed is awaited, lest its report be taken for the next job's.
+    let claimed = job.next.swap(tasks, Ordering::Relaxed).min(tasks);
+    reports.extend(crew.reports.iter().take(claimed - reports.len()));
     reports.sort_unstable_by_key(|report| report.0);
     reports.into_iter().map(|(_, result)| result.map(|integers| List::from_int_bits(&integers))).collect()
 }

@@ -18,12 +18,12 @@ use std::time::{Duration, Instant};
 use hashbrown::HashMap;
 
 use super::call_frozen;
-use crate::budget::{self, Branch, Cause};
+use crate::budget::{Branch, Cause};
 use crate::error::{Result, fail};
 use crate::hosts::copy_handle;
 use crate::value::portable::{Packed, Packer, Portable};
 use crate::value::{Closure, List, Value};
-use crate::world::{Snapshot, Streams, Watch, World};
+use crate::world::{Snapshot, Streams, World};
 
 /// Enough to even out calls of different lengths.
 const BATCHES_EACH: usize = 32;
@@ -40,8 +40,6 @@ pub struct Job {
 
 struct Shared {
     snapshot: Snapshot,
-    watch: Watch,
-    calls_left: usize,
     batch: usize,
     next: AtomicUsize,
     /// No input from here on is wanted.
@@ -86,12 +84,11 @@ impl Job {
     /// `None` if the world holds a handle that cannot be copied.
     pub fn new(world: &World, function: &Closure, inputs: List, workers: usize) -> Option<Job> {
         let count = inputs.len();
-        let (snapshot, originals) = world.snapshot(&[Value::from(function.clone()), inputs.into()].into()).ok()?;
+        let (mut snapshot, originals) = world.snapshot(&[Value::from(function.clone()), inputs.into()].into()).ok()?;
         let batch = count.div_ceil(workers * BATCHES_EACH);
         let branch = world.watch.alarm.branch();
-        let alarm = branch.alarm.clone();
-        let watch = Watch { alarm, is_interruptible: true, may_use_threads: false, ..world.watch.clone() };
-        let shared = Shared { snapshot, watch, calls_left: world.calls_left, batch, next: 0.into(), end: count.into() };
+        (snapshot.watch.alarm, snapshot.watch.is_interruptible) = (branch.alarm.clone(), true);
+        let shared = Shared { snapshot, batch, next: 0.into(), end: count.into() };
         Some(Job { shared: shared.into(), branch, originals, count, workers })
     }
 
@@ -101,8 +98,7 @@ impl Job {
         let (sender, reports) = mpsc::channel();
         let start = move |worker| {
             let (shared, sender) = (self.shared.clone(), sender.clone());
-            thread::Builder::new()
-                .spawn(move || budget::within(&shared.watch.alarm, None, || shared.work(worker, &sender)))
+            thread::Builder::new().spawn(move || shared.snapshot.watch.govern(|| shared.work(worker, &sender)))
         };
         let threads = (0..self.workers).map(start).collect::<io::Result<Vec<_>>>();
         let threads = threads.or_else(|error| fail!("cannot start a thread: {error}"));
@@ -151,7 +147,6 @@ impl Shared {
         let (function, inputs) = unpack_luggage(&luggage).expect("`Job::new` packs a function and a list");
         let first_serial = world.next_serial;
         let mut packer = Packer::new(copy_handle, first_serial);
-        (world.watch, world.calls_left) = (self.watch.clone(), self.calls_left);
         loop {
             let (start, began) = (self.next.fetch_add(self.batch, Relaxed), Instant::now());
             let is_wanted = |index: &usize| *index < self.end.load(Relaxed);

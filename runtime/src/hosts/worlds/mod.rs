@@ -25,10 +25,14 @@ const SOURCE_NAME: &str = "<world>";
 
 fn world_run(world: &mut World, program: Value, options: Option<Value>) -> Result<[Value; 4]> {
     let Options { grant, base_dir, vfs_out_prefix } = Options::read(options.unwrap_or_default())?;
-    let remains = world.run_child(grant, |child| match program.as_str() {
-        Some(text) => compiling::compile(&base_dir.join(SOURCE_NAME), text, &child.code.library, disk(child), false),
-        None => from_ir(child, program.clone()),
-    })?;
+    let remains = if let Some(text) = program.as_str() {
+        let path = base_dir.join(SOURCE_NAME);
+        world.run_child(grant, |child| compiling::compile(&path, text, &child.code.library, disk(child), false))?
+    } else {
+        // The value is the caller's, so the child's alarm must not cut short any work on it.
+        let prepared = from_ir(world, program);
+        world.run_child(grant, |_| prepared)?
+    };
     let wanted = vfs_out_prefix.iter().flat_map(|prefix| remains.virtual_files.under(prefix));
     let files: List = wanted.map(|(path, text)| Value::from([path.as_str(), text.as_str()])).collect();
     Ok([decode(&remains.output)?.into(), decode(&remains.errors)?.into(), remains.succeeded.into(), files.into()])
@@ -39,16 +43,16 @@ fn interp_run(world: &mut World, program: Value, options: Option<Value>) -> Resu
 }
 
 fn disk(child: &World) -> Option<ReadSource> {
-    #[cfg(feature = "native")]
-    if child.has(Capability::Files) {
-        return Some(|path| super::ordinary::check(path).and_then(|()| compiling::read_source(path)));
-    }
-    None
+    let read: Option<ReadSource> = cfg_select! {
+        feature = "native" => Some(|path| super::ordinary::check(path).and_then(|()| compiling::read_source(path))),
+        _ => None,
+    };
+    read.filter(|_| child.has(Capability::Files))
 }
 
-fn from_ir(child: &World, ir: Value) -> Prepared {
+fn from_ir(world: &World, ir: Value) -> Prepared {
     let refuse = |flaw: &str| render_error(&format!("world_run was given malformed IR: {flaw}"), None, &[], false);
-    let program = compiling::on_deep_stack(|| load::verified(ir, &child.code.library)).map_err(|flaw| refuse(&flaw))?;
+    let program = compiling::on_deep_stack(|| load::verified(ir, &world.code.library)).map_err(|flaw| refuse(&flaw))?;
     match program.functions.first() {
         Some(main) if main.parameters == 0 && main.captures == 0 => Ok(program),
         _ => Err(refuse("its first function must have no parameters or captures")),

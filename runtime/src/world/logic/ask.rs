@@ -155,9 +155,8 @@ impl World {
         form: Form,
         work: impl FnOnce(&mut Inquiry) -> Outcome<T>,
     ) -> Outcome<T> {
-        let mut logic = self.logic.take().unwrap_or_default();
+        let mut logic = self.take_logic();
         let (origins, mut stop, mut counted) = (logic.origins.len(), None, 0);
-        logic.database.parallelism.threads = (!self.watch.may_use_threads).then_some(1);
         let poll = &mut |spent| {
             stop = self.poll_logic(spent, &mut counted).err();
             if stop.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -81,7 +81,19 @@ impl World {
     /// Fails under `parallel_map`.
     pub fn logic_mut(&mut self) -> Result<&mut Logic> {
         self.check_writable("change facts or rules")?;
-        Ok(self.logic.get_or_insert_default())
+        Ok(self.logic_for_work())
+    }
+
+    /// For work that needs the world as well. It is then put back.
+    pub(super) fn take_logic(&mut self) -> Box<Logic> {
+        self.logic_for_work();
+        self.logic.take().unwrap_or_default()
+    }
+
+    fn logic_for_work(&mut self) -> &mut Logic {
+        let logic = self.logic.get_or_insert_default();
+        logic.database.parallelism.threads = (!self.watch.may_use_threads).then_some(1);
+        logic
     }
 
     /// Says whether the record is new. Under `parallel_map` nothing is recorded.

@@ -9,6 +9,7 @@ use pat_planner::{Limit, Notation, Options, Outcome, Place, Plan, Step, Task, Ta
 use super::gather::{Poll, Problem};
 use super::notation::Names;
 use super::{Domain, Request};
+use crate::budget;
 use crate::error::{Fault, Result, fail, suggestion};
 use crate::value::{List, Set, Value};
 use crate::world::World;
@@ -16,6 +17,8 @@ use crate::world::logic::{CONTRACT_HOLDS, values};
 
 /// Enough for a join over the most variables that an action can have.
 const PLANNER_STACK: usize = 4 << 20;
+/// What the work between two of an engine's polls counts as against a step budget.
+const STEPS_PER_POLL: u64 = 30_000;
 
 impl World {
     /// The steps of a cheapest plan; none if there is no plan.
@@ -72,12 +75,16 @@ impl World {
     fn search<T>(
         &mut self,
         request: &Request,
-        answer: impl FnOnce(&World, &Problem, Outcome) -> Result<T>,
+        answer: impl FnOnce(&mut World, &Problem, Outcome) -> Result<T>,
     ) -> Result<T> {
         self.with_room(PLANNER_STACK, |world| {
             let domain = world.domain();
             let problem = world.pose_problem(&domain, request)?;
             let outcome = world.run_planner(&problem, request, pat_planner::plan)?;
+            if outcome == Outcome::Stopped(Limit::Memory) && budget::room().is_some() {
+                budget::overdraw();
+                world.poll()?;
+            }
             if outcome == Outcome::NoPlan {
                 world.hint_at_variables(request.goal.iter().flat_map(Literal::atoms));
             }
@@ -87,30 +94,30 @@ impl World {
 
     fn pose_problem<'d>(&mut self, domain: &'d Domain, request: &'d Request) -> Result<Problem<'d>> {
         self.check_quoted_variables(domain.actions.iter().flat_map(|action| &action.quoted))?;
-        let mut logic = self.logic.take().unwrap_or_default();
+        let mut logic = self.take_logic();
         let problem = self.polled(|poll| Problem::new(&mut logic, domain, request, poll));
         self.logic = Some(logic);
         problem?
     }
 
     fn run_planner<T>(
-        &self,
+        &mut self,
         problem: &Problem,
         request: &Request,
         job: fn(&Task, Options) -> std::result::Result<T, TaskError>,
     ) -> Result<T> {
-        let max_states = Some(request.max_states);
+        let (max_states, max_memory) = (Some(request.max_states), budget::room());
         let result = self.polled(|poll| {
-            job(&problem.task, Options { max_states, poll: Some(&mut |_| poll()), ..Options::default() })
+            job(&problem.task, Options { max_states, max_memory, poll: Some(&mut |_| poll()), ..Options::default() })
         })?;
         result.map_err(|error| self.names(problem).error(error))
     }
 
     /// Lends an engine the world's poll. If that stops the engine, the reason takes the place of its result.
-    fn polled<T>(&self, work: impl FnOnce(Poll) -> T) -> Result<T> {
+    fn polled<T>(&mut self, work: impl FnOnce(Poll) -> T) -> Result<T> {
         let mut verdict = Ok(());
         let result = work(&mut || {
-            verdict = self.poll();
+            verdict = self.spend(STEPS_PER_POLL);
             if verdict.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         verdict.map(|()| result)
@@ -140,7 +147,7 @@ impl World {
         Err(Fault::NoVerdict(format!("the search for {goal} stopped, with no verdict, at {limit}; {hint}")).into())
     }
 
-    fn reasons(&self, problem: &Problem, request: &Request) -> Result<Vec<String>> {
+    fn reasons(&mut self, problem: &Problem, request: &Request) -> Result<Vec<String>> {
         let obstacles = self.run_planner(problem, request, pat_planner::explain)?;
         Ok(pat_planner::word_obstacles(&obstacles, &self.names(problem)))
     }
