@@ -75,6 +75,22 @@ fn a_bounded_search_names_the_variable_that_grows() {
 }
 
 #[test]
+fn a_model_with_no_bound_stops_before_memory_runs_out() {
+    let growing = "schema S\nstate flag, log\ninit flag = true\ninit log = \"\"
+operation Note()\nensure log' == log + \"a long line of text to keep\"\nend";
+    let fields = json!({"verdict": "ok_bounded", "bound": "memory", "variable": "log"});
+    assert_reports(growing, &["--max-memory", "1"], 3, fields);
+}
+
+#[test]
+fn random_walks_find_a_fault_but_never_pass() {
+    let fields = json!({"verdict": "no_fault_found", "walks": 3, "steps": 60});
+    assert_reports(COUNTER, &["--simulate", "3", "--depth", "20"], 3, fields);
+    let fields = json!({"verdict": "invariant_violated_after", "depth": 30});
+    assert_reports(&format!("{COUNTER}invariant n < 30"), &["--simulate", "1", "--seed", "7"], 1, fields);
+}
+
+#[test]
 fn each_fault_has_its_fields_and_exit_code() {
     for (lines, code, fields) in [
         ("invariant n > 0", 1, json!({"verdict": "invariant_violated_init", "state": {"flag": true, "n": 0}})),

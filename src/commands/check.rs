@@ -1,6 +1,6 @@
 //! `pat check SCHEMA [FEATURE...]`
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use pat_runtime::Value;
 
 use super::{Job, Subcommand, number, record, text, texts};
@@ -21,7 +21,17 @@ fn define(command: Command) -> Command {
         Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files to check against it"),
         flag("json", "Print the result as JSON"),
         count("max-states", "Stop, with no verdict, past this many states"),
-        count("workers", "Search on this many threads"),
+        count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
+        count("workers", "Search on this many threads [default: one for each core]"),
+        count("simulate", "Take this many random walks, which can find a fault but give no other verdict")
+            .conflicts_with_all(["features", "max-states", "max-memory"]),
+        count("depth", "End each walk after this many steps [default: 100]").requires("simulate"),
+        Arg::new("seed")
+            .long("seed")
+            .value_name("S")
+            .value_parser(value_parser!(i64))
+            .requires("simulate")
+            .help("Choose other walks [default: 1]"),
     ])
 }
 
@@ -31,6 +41,10 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
         ("features", texts(matches, "features")),
         ("json", matches.get_flag("json").into()),
         ("max_states", number(matches, "max-states")),
+        ("max_memory", number(matches, "max-memory")),
         ("workers", number(matches, "workers")),
+        ("simulate", number(matches, "simulate")),
+        ("depth", number(matches, "depth")),
+        ("seed", number(matches, "seed")),
     ]))
 }

@@ -8,6 +8,8 @@ mod errors;
 mod files;
 mod plan;
 mod query;
+#[cfg(unix)]
+mod searches;
 mod sizes;
 
 use common::{Outcome, folder_with, on_every_tier, outcome, pat};
