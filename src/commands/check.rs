@@ -18,8 +18,16 @@ pub const COMMAND: Subcommand = Subcommand {
 fn define(command: Command) -> Command {
     command.args([
         Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file"),
-        Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files to check against it"),
+        Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files, or folders of them"),
+        Arg::new("tags")
+            .long("tags")
+            .value_name("EXPRESSION")
+            .action(ArgAction::Append)
+            .requires("features")
+            .help("Check only the scenarios whose tags fit, as in '@quick and not @draft'"),
+        flag("strict", "Fail if there is a warning"),
         flag("json", "Print the result as JSON"),
+        Arg::new("junit").long("junit").value_name("FILE").help("Also write the result to this file, as JUnit XML"),
         count("max-states", "Stop, with no verdict, past this many states"),
         count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
         count("workers", "Search on this many threads [default: one for each core]"),
@@ -39,6 +47,9 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
     Ok(record([
         ("schema", text(matches, "schema")),
         ("features", texts(matches, "features")),
+        ("tags", texts(matches, "tags")),
+        ("strict", matches.get_flag("strict").into()),
+        ("junit", text(matches, "junit")),
         ("json", matches.get_flag("json").into()),
         ("max_states", number(matches, "max-states")),
         ("max_memory", number(matches, "max-memory")),

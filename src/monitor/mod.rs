@@ -55,6 +55,9 @@ impl Observer for Monitor {
             None => self.spinner = None,
         }
         let is_first = self.board.is_none();
+        if is_first && line.is_none() {
+            return true;
+        }
         let board = self.board.get_or_insert_default();
         board.notices().progress = line.map(str::to_owned);
         if is_first {
