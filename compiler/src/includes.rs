@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Outcome, Problem};
 use crate::ir::{MAX_NESTING, Span};
-use crate::library::base_name;
+use crate::library::{Library, base_name};
 use crate::sources::{FileId, Sources};
 use crate::syntax::ast::{Statement, StatementKind, Tree};
 use crate::{Environment, nearest, syntax};
@@ -19,6 +19,21 @@ pub struct Gathered {
     pub statements: Vec<(FileId, Statement)>,
     /// The library's files that a program includes, directly or not.
     pub bundled: HashSet<FileId>,
+}
+
+impl Gathered {
+    pub fn including(mut self, bundled: Option<&str>, library: &Library) -> Outcome<Gathered> {
+        if let Some(name) = bundled {
+            self.include_bundled(name, Span::default(), library)?;
+        }
+        Ok(self)
+    }
+
+    fn include_bundled(&mut self, name: &str, span: Span, library: &Library) -> Outcome<()> {
+        let file = find_bundled(name, library.file_names()).map_err(|problem| problem.at(span))?;
+        self.bundled.extend(library.files_reached_from(file));
+        Ok(())
+    }
 }
 
 pub fn gather(path: &Path, text: &str, environment: &Environment, sources: &mut Sources) -> Outcome<Gathered> {
@@ -76,10 +91,7 @@ impl Gatherer<'_> {
     }
 
     fn include_bundled(&mut self, name: &str, span: Span) -> Outcome<()> {
-        let library = self.environment.library;
-        let file = find_bundled(name, library.file_names()).map_err(|problem| problem.at(span))?;
-        self.gathered.bundled.extend(library.files_reached_from(file));
-        Ok(())
+        self.gathered.include_bundled(name, span, self.environment.library)
     }
 }
 

@@ -65,8 +65,19 @@ impl Environment<'_> {
 
 /// Compiles the program whose first file is at `path` and holds `text`.
 pub fn compile(path: &Path, text: &str, environment: &Environment) -> Result<ir::Program, CompileError> {
+    compile_including(path, text, None, environment)
+}
+
+/// The same, as if the program also included this file of the library.
+pub fn compile_including(
+    path: &Path,
+    text: &str,
+    bundled: Option<&str>,
+    environment: &Environment,
+) -> Result<ir::Program, CompileError> {
     let mut sources = sources::Sources::default();
     let program = includes::gather(path, text, environment, &mut sources)
+        .and_then(|gathered| gathered.including(bundled, environment.library))
         .and_then(|gathered| lower::program(&gathered, &sources, environment));
     match program {
         Ok(program) => Ok(ir::Program { files: sources.files, ..program }),

@@ -17,6 +17,7 @@ pub struct Error(Box<Details>);
 struct Details {
     fault: Fault,
     trace: Vec<Place>,
+    is_deliberate: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -51,6 +52,17 @@ impl Error {
         Fault::Raised(message.into()).into()
     }
 
+    /// An error that code asked for, with `fail` or a contract.
+    pub fn deliberate(message: String) -> Error {
+        let mut error = Error::raised(message);
+        error.0.is_deliberate = true;
+        error
+    }
+
+    pub fn is_deliberate(&self) -> bool {
+        self.0.is_deliberate
+    }
+
     pub fn fault(&self) -> &Fault {
         &self.0.fault
     }
@@ -69,7 +81,7 @@ impl Error {
 impl From<Fault> for Error {
     #[cold]
     fn from(fault: Fault) -> Error {
-        Error(Box::new(Details { fault, trace: Vec::new() }))
+        Error(Box::new(Details { fault, trace: Vec::new(), is_deliberate: false }))
     }
 }
 

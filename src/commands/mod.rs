@@ -1,6 +1,7 @@
 //! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
 mod check;
+mod explore;
 mod generate;
 mod induce;
 mod infer;
@@ -21,6 +22,7 @@ use crate::runner::Runner;
 
 pub static COMMANDS: &[Subcommand] = &[
     check::COMMAND,
+    explore::COMMAND,
     generate::COMMAND,
     induce::COMMAND,
     infer::COMMAND,

@@ -41,7 +41,7 @@ fn arity(world: &mut World, function: Value) -> Result<usize> {
 }
 
 fn raise(message: Value) -> Result<()> {
-    Err(Error::raised(message.to_string()))
+    Err(Error::deliberate(message.to_string()))
 }
 
 fn try_call(world: &mut World, function: Value) -> Result<[Value; 2]> {

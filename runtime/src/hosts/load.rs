@@ -1,6 +1,8 @@
-//! The host that turns IR, given as a value, into code.
+//! Hosts that turn IR or source into code, and code back into IR.
 
 mod reader;
+mod reflect;
+mod source;
 
 use std::sync::Arc;
 
@@ -11,9 +13,22 @@ use super::{Host, host, signatures};
 use crate::code::Target;
 use crate::error::{Result, fail};
 use crate::value::{Closure, Value};
-use crate::world::{COMPILER_STACK, World};
+use crate::world::{COMPILER_STACK, Capability, World};
+use reflect::code_of;
+use source::run_source;
 
-pub const HOSTS: &[Host] = &[host!(load(ir), "Verifies a program given as IR, and gives its first function.")];
+pub const HOSTS: &[Host] = &[
+    host!(load(ir), "Verifies a program given as IR, and gives its first function."),
+    host!(
+        code_of(f),
+        "A function's `{parameters, body, captures, file}`, with its body as IR; unit for a host function."
+    ),
+    host!(
+        run_source(path, text, bundled),
+        "Runs a file's text in this world, as if it included that library file. Gives unit, or else the error as drawn."
+    )
+    .needs(Capability::Files),
+];
 
 fn load(world: &mut World, ir: Value) -> Result<Closure> {
     world.check_writable("load code")?;

@@ -1,6 +1,6 @@
 //! What `x[i]`, `x.name` and `let x[i] = v` mean.
 
-use super::{FromValue, Host, host, lists, maps, values};
+use super::{FromValue, Host, host, lists, maps, objects, values};
 use crate::error::{Result, fail};
 use crate::value::{List, Map, Text, Value};
 use crate::world::World;
@@ -46,7 +46,7 @@ fn member(world: &mut World, whole: Value, name: Text) -> Result<Value> {
         Some(value) => Ok(value.clone()),
         None if is_length => values::len(whole).map(Value::from),
         None if name.as_str() == "to_s" => Ok(Text::printed(whole).into()),
-        None if whole.is::<Text>() => Ok(Value::UNIT),
+        None if whole.is::<Text>() => objects::missing_field(world, &whole, &name),
         None if let Some(map) = whole.view() => maps::get(map, name.as_ref()),
         None => fail!("{} has no member `{name}`", whole.describe()),
     }

@@ -5,6 +5,7 @@ mod buffers;
 mod calls;
 mod codebooks;
 mod declare;
+mod enclosures;
 #[cfg(feature = "native")]
 mod fibers;
 #[cfg(feature = "native")]
@@ -77,6 +78,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Maps", hosts: maps::HOSTS },
     Group { title: "Rounding and extremes", hosts: rounding::HOSTS },
     Group { title: "Calls and events", hosts: calls::HOSTS },
+    Group { title: "Code under test", hosts: enclosures::HOSTS },
     Group { title: "Objects", hosts: objects::HOSTS },
     Group { title: "Vecs and string builders", hosts: buffers::HOSTS },
     Group { title: "Strings", hosts: text::HOSTS },

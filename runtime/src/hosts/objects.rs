@@ -5,7 +5,7 @@ use std::iter;
 use super::{Host, LENGTH_MEMBERS, Rest, host, maps};
 use crate::error::{Error, Result, fail, suggestion};
 use crate::value::{Closure, List, Map, Text, Value};
-use crate::world::{Amendment, World};
+use crate::world::{Amendment, Object, World};
 
 /// The object that `set_var(key, v)` sets.
 pub(crate) const VARIABLES: &str = "__vars";
@@ -22,6 +22,11 @@ pub const HOSTS: &[Host] = &[
     ),
     host!(send(o, method, arguments), "Calls a method. `send(o, \"set\", field, v)` sets a field."),
     host!(object_fields(o), "The names of its fields, sorted."),
+    host!(
+        object_seal(o, fields, values),
+        "Makes `o` an object with just these fields and values. To read or set another field is then an error."
+    ),
+    host!(object_values(o), "The values of its fields, in the order that those were added."),
     host!(object_delete(o), "Removes the object."),
     host!("$class" = class(name, parent, traits, defaults, methods), "Declares a class."),
 ];
@@ -79,7 +84,25 @@ fn get(world: &mut World, object: Value, field: Value) -> Result<Value> {
         fail!("get needs an object's name or a record, but got {}", object.describe());
     }
     let field = Text::printed(field);
-    Ok(world.objects.find(&object).and_then(|object| object.fields.get(field.as_ref())).cloned().into())
+    match world.objects.find(&object).and_then(|object| object.fields.get(field.as_ref())) {
+        Some(value) => Ok(value.clone()),
+        None => missing_field(world, &object, &field),
+    }
+}
+
+/// What a field that the object lacks reads as.
+pub(super) fn missing_field(world: &World, name: &Value, field: &str) -> Result<Value> {
+    world
+        .objects
+        .find(name)
+        .filter(|object| object.is_sealed())
+        .map_or(Ok(Value::UNIT), |sealed| Err(undeclared(sealed, name, field)))
+}
+
+#[cold]
+fn undeclared(object: &Object, name: &Value, field: &str) -> Error {
+    let hint = suggestion(field, object.fields.iter().filter_map(|(known, _)| known.as_str()));
+    Error::raised(format!("`{field}` is not a declared field of {name}{hint}"))
 }
 
 fn set_var(world: &mut World, first: Value, second: Value, third: Option<Value>) -> Result<()> {
@@ -94,7 +117,11 @@ fn set_var(world: &mut World, first: Value, second: Value, third: Option<Value>)
     }
     world.check_writable("set a field")?;
     let field = Value::from(Text::printed(field));
-    if world.objects.find_or_add(&object).fields.set(&field, value) {
+    let target = world.objects.find_or_add(&object);
+    if target.is_sealed() && target.fields.position(&field).is_none() {
+        return Err(undeclared(target, &object, &field.to_string()));
+    }
+    if target.fields.set(&field, value) {
         note_new_field(world, &field);
     }
     Ok(())
@@ -142,6 +169,30 @@ fn object_fields(world: &mut World, object: Text) -> Vec<Value> {
     let mut names: Vec<Value> = fields.map(|(name, _)| name.clone()).collect();
     names.sort_unstable();
     names
+}
+
+fn object_seal(world: &mut World, name: Text, fields: List, values: List) -> Result<()> {
+    world.check_writable("make an object")?;
+    if fields.len() != values.len() {
+        fail!("there are {} fields, but {} values", fields.len(), values.len());
+    }
+    let object = world.objects.find_or_add(name.as_ref());
+    if object.is_sealed() && object.fields.overwrite(&fields, &values) {
+        return Ok(());
+    }
+    let mut sealed = Object::sealed();
+    for (field, value) in fields.iter().zip(values.iter()) {
+        let field = Value::from(Text::printed(field));
+        sealed.fields.set(&field, value);
+        note_new_field(world, &field);
+    }
+    *world.objects.find_or_add(name.as_ref()) = sealed;
+    Ok(())
+}
+
+fn object_values(world: &mut World, object: Text) -> List {
+    let fields = world.objects.find(object.as_ref()).map_or(&[][..], |object| object.fields.values());
+    fields.iter().cloned().collect()
 }
 
 fn object_delete(world: &mut World, object: Text) -> Result<()> {

@@ -7,7 +7,7 @@
 use std::iter;
 
 use super::array::Array;
-use super::{Set, Tag, Value};
+use super::{List, Set, Tag, Value};
 
 #[derive(Clone)]
 #[repr(transparent)]
@@ -143,6 +143,21 @@ impl Fields {
             }
         }
         position.is_none()
+    }
+
+    /// Gives each field a new value, if these are their names in order, and says whether they are.
+    pub fn overwrite(&mut self, names: &List, values: &List) -> bool {
+        let own = self.0.keys().members();
+        let is_same = own.len() == names.len() && own.iter().zip(names.iter()).all(|(own, name)| *own == name);
+        if is_same {
+            (0..names.len()).zip(values.iter()).for_each(|(position, value)| self.0.set_at(position, value));
+        }
+        is_same
+    }
+
+    /// In the order added.
+    pub fn values(&self) -> &[Value] {
+        self.0.values()
     }
 
     /// In the order added.

@@ -15,9 +15,23 @@ pub type ClassId = u32;
 /// The class of an object that `new` did not make.
 const CLASSLESS: ClassId = ClassId::MAX;
 
+/// The class of an object that has only the fields that it was given.
+const SEALED: ClassId = ClassId::MAX - 1;
+
 pub struct Object {
     pub fields: Fields,
     pub class: ClassId,
+}
+
+impl Object {
+    pub(crate) fn sealed() -> Object {
+        Object { fields: Fields::default(), class: SEALED }
+    }
+
+    #[inline]
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.class == SEALED
+    }
 }
 
 /// What a `class` statement or a `new` says about a class. Whatever it leaves out stays as it was.

@@ -27,11 +27,15 @@ impl World {
         if matches!(error.fault(), Fault::NoVerdict(_)) { 3 } else { 1 }
     }
 
-    /// Points at the innermost place in the user's own code, since that is what they can change.
-    pub fn describe_error(&mut self, error: &Error, colour: bool) -> String {
+    /// The innermost place in the user's own code, since that is what they can change.
+    pub(crate) fn place_of(&mut self, error: &Error) -> Option<Location> {
         let own: Vec<Place> =
             error.trace().iter().copied().filter(|place| self.function(place.function).unit().is_some()).collect();
-        let at = own.iter().chain(error.trace()).find_map(|place| self.locate(*place));
+        own.iter().chain(error.trace()).find_map(|place| self.locate(*place))
+    }
+
+    pub fn describe_error(&mut self, error: &Error, colour: bool) -> String {
+        let at = self.place_of(error);
         let notes = Vec::from_iter((error.trace().len() > 1).then(|| self.call_stack(error.trace())));
         render_error(&error.to_string(), at.as_ref(), &notes, colour)
     }
