@@ -6,6 +6,7 @@
 
 pub mod ir;
 pub mod rules;
+pub mod self_hosted;
 pub mod session;
 
 mod error;

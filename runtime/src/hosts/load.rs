@@ -1,6 +1,6 @@
 //! Hosts that turn IR or source into code, and code back into IR.
 
-mod reader;
+pub(super) mod reader;
 mod reflect;
 mod source;
 

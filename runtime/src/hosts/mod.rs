@@ -10,6 +10,7 @@ mod enclosures;
 mod fibers;
 #[cfg(feature = "native")]
 mod files;
+pub mod front_end;
 mod handles;
 mod internal;
 mod json;
@@ -107,6 +108,7 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Stores of states", hosts: stores::HOSTS },
     Group { title: "Codebooks", hosts: codebooks::HOSTS },
     Group { title: "Worlds", hosts: worlds::HOSTS },
+    Group { title: "Front ends", hosts: front_end::HOSTS },
 ];
 
 /// What only bytecode may call.
