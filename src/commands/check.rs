@@ -1,10 +1,10 @@
 //! `pat check SCHEMA [FEATURE...]`
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgMatches, Command, value_parser};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, record, text, texts};
-use crate::arguments::{count, flag};
+use super::{Job, Subcommand, number, options, record, text};
+use crate::arguments::count;
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -16,21 +16,8 @@ pub const COMMAND: Subcommand = Subcommand {
 };
 
 fn define(command: Command) -> Command {
-    command.args([
-        Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file"),
-        Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files, or folders of them"),
-        Arg::new("tags")
-            .long("tags")
-            .value_name("EXPRESSION")
-            .action(ArgAction::Append)
-            .requires("features")
-            .help("Check only the scenarios whose tags fit, as in '@quick and not @draft'"),
-        flag("strict", "Fail if there is a warning"),
-        flag("json", "Print the result as JSON"),
-        Arg::new("junit").long("junit").value_name("FILE").help("Also write the result to this file, as JUnit XML"),
-        count("max-states", "Stop, with no verdict, past this many states"),
-        count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
-        count("workers", "Search on this many threads [default: one for each core]"),
+    let schema = Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file");
+    command.arg(schema).args(options::verdicts()).args(options::limits()).args([
         count("simulate", "Take this many random walks, which can find a fault but give no other verdict")
             .conflicts_with_all(["features", "max-states", "max-memory"]),
         count("depth", "End each walk after this many steps [default: 100]").requires("simulate"),
@@ -44,18 +31,11 @@ fn define(command: Command) -> Command {
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
-    Ok(record([
+    let own = [
         ("schema", text(matches, "schema")),
-        ("features", texts(matches, "features")),
-        ("tags", texts(matches, "tags")),
-        ("strict", matches.get_flag("strict").into()),
-        ("junit", text(matches, "junit")),
-        ("json", matches.get_flag("json").into()),
-        ("max_states", number(matches, "max-states")),
-        ("max_memory", number(matches, "max-memory")),
-        ("workers", number(matches, "workers")),
         ("simulate", number(matches, "simulate")),
         ("depth", number(matches, "depth")),
         ("seed", number(matches, "seed")),
-    ]))
+    ];
+    Ok(record(own.into_iter().chain(options::verdict_fields(matches)).chain(options::limit_fields(matches))))
 }

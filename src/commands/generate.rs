@@ -3,8 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, record, text};
-use crate::arguments::count;
+use super::{Job, Subcommand, options, record, text};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -16,17 +15,14 @@ pub const COMMAND: Subcommand = Subcommand {
 };
 
 fn define(command: Command) -> Command {
-    command.args([
+    let own = [
         Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file"),
         Arg::new("operation").value_name("OP").help("The operation to write about. By default, each in turn"),
-        count("max-states", "Look for scenarios in at most this many states"),
-    ])
+    ];
+    command.args(own).args(options::limits())
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
-    Ok(record([
-        ("schema", text(matches, "schema")),
-        ("operation", text(matches, "operation")),
-        ("max_states", number(matches, "max-states")),
-    ]))
+    let own = ["schema", "operation"].map(|name| (name, text(matches, name)));
+    Ok(record(own.into_iter().chain(options::limit_fields(matches))))
 }

@@ -3,8 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, record, text};
-use crate::arguments::count;
+use super::{Job, Subcommand, options, record, text};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -16,17 +15,14 @@ pub const COMMAND: Subcommand = Subcommand {
 };
 
 fn define(command: Command) -> Command {
-    command.args([
+    let own = [
         Arg::new("feature").value_name("FEATURE").required(true).help("The Gherkin file"),
         Arg::new("schema").long("schema").value_name("SCHEMA").help("Suggest requires from this schema's facts"),
-        count("max-states", "Look for evidence in at most this many states").requires("schema"),
-    ])
+    ];
+    command.args(own).args(options::limits().map(|limit| limit.requires("schema")))
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
-    Ok(record([
-        ("feature", text(matches, "feature")),
-        ("schema", text(matches, "schema")),
-        ("max_states", number(matches, "max-states")),
-    ]))
+    let own = ["feature", "schema"].map(|name| (name, text(matches, name)));
+    Ok(record(own.into_iter().chain(options::limit_fields(matches))))
 }

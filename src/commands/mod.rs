@@ -5,6 +5,7 @@ mod explore;
 mod generate;
 mod induce;
 mod infer;
+mod options;
 mod plan;
 mod query;
 mod refine;
@@ -65,7 +66,7 @@ pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Fai
     }))
 }
 
-fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
+fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let mut record = Map::new();
     for (name, value) in fields {
         record.insert(name.into(), value);

@@ -1,10 +1,9 @@
 //! `pat refine CONCRETE ABSTRACT [FEATURE...]`
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, record, text, texts};
-use crate::arguments::{count, flag};
+use super::{Job, Subcommand, options, record, text};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -16,21 +15,14 @@ pub const COMMAND: Subcommand = Subcommand {
 };
 
 fn define(command: Command) -> Command {
-    command.args([
+    let schemas = [
         Arg::new("concrete").value_name("CONCRETE").required(true).help("The schema with the `refines` line"),
         Arg::new("abstract").value_name("ABSTRACT").required(true).help("The schema that it names"),
-        Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files, in ABSTRACT's words"),
-        flag("json", "Print the result as JSON"),
-        count("max-states", "Stop, with no verdict, past this many states"),
-    ])
+    ];
+    command.args(schemas).args(options::verdicts()).args(options::limits())
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
-    Ok(record([
-        ("concrete", text(matches, "concrete")),
-        ("abstract", text(matches, "abstract")),
-        ("features", texts(matches, "features")),
-        ("json", matches.get_flag("json").into()),
-        ("max_states", number(matches, "max-states")),
-    ]))
+    let own = ["concrete", "abstract"].map(|name| (name, text(matches, name)));
+    Ok(record(own.into_iter().chain(options::verdict_fields(matches)).chain(options::limit_fields(matches))))
 }

@@ -1,0 +1,50 @@
+//! The options that the commands about schemas share, and the fields that they put in a request.
+
+use clap::{Arg, ArgAction, ArgMatches};
+use pat_runtime::Value;
+
+use super::{number, text, texts};
+use crate::arguments::{count, flag};
+
+/// For a command that explores a schema.
+pub fn limits() -> [Arg; 3] {
+    [
+        count("max-states", "Stop, with no verdict, past this many states"),
+        count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
+        count("workers", "Search on this many threads [default: one for each core]"),
+    ]
+}
+
+pub fn limit_fields(matches: &ArgMatches) -> [(&'static str, Value); 3] {
+    [
+        ("max_states", number(matches, "max-states")),
+        ("max_memory", number(matches, "max-memory")),
+        ("workers", number(matches, "workers")),
+    ]
+}
+
+/// For a command that gives a verdict, and then checks any features.
+pub fn verdicts() -> [Arg; 5] {
+    [
+        Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files, or folders of them"),
+        Arg::new("tags")
+            .long("tags")
+            .value_name("EXPRESSION")
+            .action(ArgAction::Append)
+            .requires("features")
+            .help("Check only the scenarios whose tags fit, as in '@quick and not @draft'"),
+        flag("strict", "Fail if there is a warning"),
+        flag("json", "Print the result as JSON"),
+        Arg::new("junit").long("junit").value_name("FILE").help("Also write the result to this file, as JUnit XML"),
+    ]
+}
+
+pub fn verdict_fields(matches: &ArgMatches) -> [(&'static str, Value); 5] {
+    [
+        ("features", texts(matches, "features")),
+        ("tags", texts(matches, "tags")),
+        ("strict", matches.get_flag("strict").into()),
+        ("junit", text(matches, "junit")),
+        ("json", matches.get_flag("json").into()),
+    ]
+}
