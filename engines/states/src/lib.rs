@@ -48,7 +48,7 @@ pub struct Store {
     max_states: usize,
     /// The states end to end, by id.
     words: Vec<u64>,
-    /// By id. The first state is its own parent.
+    /// By id. A start is its own parent.
     parents: Vec<StateId>,
     shards: [Mutex<Shard>; SHARDS],
     /// The states of this round.
@@ -91,20 +91,17 @@ macro_rules! specialised {
 use specialised;
 
 impl Store {
-    /// A store that holds `start`, and keeps no more than `max_states`.
+    /// A store that holds `starts`, which lie end to end, and keeps no more than `max_states`.
     ///
     /// # Panics
-    /// If `start` has no words.
-    pub fn new(start: &[u64], max_states: usize) -> Store {
-        assert!(!start.is_empty());
-        let shards: [Mutex<Shard>; SHARDS] = Default::default();
-        lock(&shards[shard_of(start)]).admit(start, false);
-        Store {
-            width: start.len(),
+    /// If `width` is 0.
+    pub fn new(starts: &[u64], width: usize, max_states: usize) -> Store {
+        let mut store = Store {
+            width,
             max_states: max_states.clamp(1, MAX_STATES),
-            words: start.to_vec(),
-            parents: vec![0],
-            shards,
+            words: Vec::new(),
+            parents: Vec::new(),
+            shards: Default::default(),
             open: 0..0,
             batch_size: 1,
             batch_count: 0,
@@ -112,7 +109,19 @@ impl Store {
             has_overflowed: false,
             depth: 0,
             deepest: 0,
+        };
+        for start in starts.chunks_exact(width) {
+            if !lock(&store.shards[shard_of(start)]).admit(start, store.is_full()) {
+                continue;
+            }
+            if store.is_full() {
+                store.has_overflowed = true;
+                break;
+            }
+            store.parents.push(store.kept() as StateId);
+            store.words.extend(start);
         }
+        store
     }
 
     pub fn width(&self) -> usize {
@@ -124,7 +133,7 @@ impl Store {
         self.parents.len()
     }
 
-    /// The most steps from the first state to any that it keeps.
+    /// The most steps from a start to any that it keeps.
     pub fn depth(&self) -> usize {
         self.depth
     }
@@ -145,9 +154,9 @@ impl Store {
         &self.words[ids.start * self.width..ids.end * self.width]
     }
 
-    /// The ids from this state back to the first.
+    /// The ids from this state back to a start.
     pub fn ancestry(&self, id: StateId) -> impl Iterator<Item = StateId> {
-        iter::successors(Some(id), |&child| (child > 0).then(|| self.parents[child as usize]))
+        iter::successors(Some(id), |&child| Some(self.parents[child as usize]).filter(|&parent| parent != child))
     }
 
     /// Begins a round of at most `most` states, and gives the number of batches: 0 once the queue is empty.

@@ -22,8 +22,12 @@ impl Graph {
 /// Each kept state with its parent, and whether another was found.
 type Found = (Vec<(Vec<u64>, StateId)>, bool);
 
-fn plain_search(graph: &Graph, start: &[u64], max_states: usize) -> Found {
-    let (mut queue, mut seen, mut overflowed) = (vec![(start.to_vec(), 0)], HashSet::from([start.to_vec()]), false);
+fn plain_search(graph: &Graph, starts: &[u64], max_states: usize) -> Found {
+    let mut seen = HashSet::new();
+    let mut queue =
+        Vec::from_iter(starts.chunks(graph.width).map(Vec::from).filter(|start| seen.insert(start.clone())).zip(0..));
+    let mut overflowed = queue.len() > max_states;
+    queue.truncate(max_states);
     let mut open = 0;
     while let Some((state, _)) = queue.get(open) {
         for successor in graph.successors(state).into_iter().filter(|successor| seen.insert(successor.clone())) {
@@ -43,8 +47,8 @@ fn on_two_threads(count: usize, task: impl Fn(usize) + Sync) {
     });
 }
 
-fn search(graph: &Graph, start: &[u64], max_states: usize, round: usize, batch_size: usize) -> Found {
-    let mut store = Store::new(start, max_states);
+fn search(graph: &Graph, starts: &[u64], max_states: usize, round: usize, batch_size: usize) -> Found {
+    let mut store = Store::new(starts, graph.width, max_states);
     while let batches @ 1.. = store.open(round, batch_size) {
         on_two_threads(batches, |batch| {
             let (mut successors, mut ends) = (Vec::new(), Vec::new());
@@ -59,7 +63,7 @@ fn search(graph: &Graph, start: &[u64], max_states: usize, round: usize, batch_s
         store.close();
     }
     assert_eq!(store.depth(), store.ancestry(store.kept() as StateId - 1).count() - 1);
-    let entry = |id| (store.states(id..id + 1).to_vec(), store.ancestry(id as StateId).nth(1).unwrap_or(0));
+    let entry = |id| (store.states(id..id + 1).to_vec(), store.ancestry(id as StateId).nth(1).unwrap_or(id as StateId));
     ((0..store.kept()).map(entry).collect(), store.has_overflowed())
 }
 
@@ -68,9 +72,10 @@ fn states_are_numbered_as_by_a_plain_queue() {
     let mut random = fastrand::Rng::with_seed(7);
     for seed in 0..40 {
         let (width, range) = [(1, 1500), (2, 40), (3, 11), (5, 4)][seed as usize % 4];
-        let (graph, start) = (Graph { seed, width, range }, vec![seed % 2; width]);
-        let max_states = if random.bool() { usize::MAX } else { random.usize(1..600) };
-        let found = search(&graph, &start, max_states, random.usize(30..400), random.usize(1..80));
-        assert_eq!(found, plain_search(&graph, &start, max_states), "seed {seed}");
+        let graph = Graph { seed, width, range };
+        let starts = Vec::from_iter((0..=seed % 7).flat_map(|start| vec![(seed + start) % 4; width]));
+        let max_states = [usize::MAX, random.usize(1..600), 2][seed as usize % 3];
+        let found = search(&graph, &starts, max_states, random.usize(30..400), random.usize(1..80));
+        assert_eq!(found, plain_search(&graph, &starts, max_states), "seed {seed}");
     }
 }

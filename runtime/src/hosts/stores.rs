@@ -14,7 +14,10 @@ use crate::value::{Handle, List, Map, Value};
 use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
-    host!(store_new(start, max_states), "A store that holds the words `start` as state 0."),
+    host!(
+        store_new(starts, max_states, width),
+        "A store whose first states are `starts`, of `width` words each. With no width, they are one state."
+    ),
     host!(store_open(store, most, batch_size), "Begins a round of at most `most` states. Gives its number of batches."),
     host!(store_batch(store, batch), "The states of a batch."),
     host!(
@@ -28,7 +31,7 @@ pub const HOSTS: &[Host] = &[
     host!(store_fresh(store, batch), "A batch's new successors, in order."),
     host!(store_close(store), "Ends the round, and keeps the new states that there is room for."),
     host!(store_states(store, id, count), "`count` states from this id on, or as many as there are."),
-    host!(store_path(store, id), "The ids from state 0 to this one, by the way that each was first reached."),
+    host!(store_path(store, id), "The ids from a start to this state, by the way that each was first reached."),
     host!(store_distinct(store, masks), "How many values the masked bits take, in an even sample of a million states."),
     host!(
         store_summary(store),
@@ -80,13 +83,16 @@ impl FromValue for Words {
     }
 }
 
-fn store_new(world: &mut World, start: Words, max_states: Value) -> Result<Handle> {
+fn store_new(world: &mut World, starts: Words, max_states: Value, width: Option<usize>) -> Result<Handle> {
     let limit = if max_states.is_unit() { Ok(MAX_STATES) } else { usize::from_value(max_states) };
     let Ok(max_states @ 1..) = limit else { fail!("the most states to keep must be a number from 1 up, or unit") };
-    if start.get().is_empty() {
+    let (starts, width) = (starts.get(), width.unwrap_or(starts.get().len()));
+    if starts.is_empty() {
         fail!("a state needs at least one word");
+    } else if !starts.len().is_multiple_of(width) {
+        fail!("{} words do not divide into states of {width}", starts.len());
     }
-    Ok(SharedStore(Arc::new(Store::new(start.get(), max_states).into())).into_handle(world))
+    Ok(SharedStore(Arc::new(Store::new(starts, width, max_states).into())).into_handle(world))
 }
 
 fn store_open(world: &mut World, store: Shared, most: usize, batch_size: usize) -> Result<usize> {
