@@ -7,16 +7,24 @@ use super::{number, text, texts};
 use crate::arguments::{count, flag};
 
 /// For a command that explores a schema.
-pub fn limits() -> [Arg; 3] {
+pub fn limits() -> [Arg; 4] {
+    let equation = |text: &str| text.contains('=').then(|| text.to_owned()).ok_or("expected NAME=VALUE");
     [
+        Arg::new("set")
+            .long("set")
+            .value_name("NAME=VALUE")
+            .action(ArgAction::Append)
+            .value_parser(equation)
+            .help("Give one of the schema's constants another value"),
         count("max-states", "Stop, with no verdict, past this many states"),
         count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
         count("workers", "Search on this many threads [default: one for each core]"),
     ]
 }
 
-pub fn limit_fields(matches: &ArgMatches) -> [(&'static str, Value); 3] {
+pub fn limit_fields(matches: &ArgMatches) -> [(&'static str, Value); 4] {
     [
+        ("settings", texts(matches, "set")),
         ("max_states", number(matches, "max-states")),
         ("max_memory", number(matches, "max-memory")),
         ("workers", number(matches, "workers")),
