@@ -6,6 +6,7 @@ mod common;
 mod arguments;
 mod errors;
 mod files;
+mod induce;
 mod plan;
 mod query;
 #[cfg(unix)]

@@ -1,0 +1,9 @@
+pos(ancestor(ida, joe)).
+pos(ancestor(ida, ola)).
+pos(ancestor(joe, max)).
+pos(ancestor(ida, max)).
+neg(ancestor(joe, ida)).
+neg(ancestor(joe, ola)).
+neg(ancestor(ned, kay)).
+neg(ancestor(kay, kay)).
+neg(ancestor(lou, kay)).
