@@ -2,6 +2,8 @@
 
 mod arguments;
 mod bundled;
+#[cfg(unix)]
+mod c_driver;
 mod commands;
 mod failure;
 mod monitor;

@@ -45,7 +45,7 @@ fn paused_blocks_and_abandoned_fibers_are_freed() {
 
 #[test]
 fn a_world_without_capabilities_cannot_reach_outside() {
-    for group in GROUPS.iter().filter(|group| ["Files", "Processes", "TCP"].contains(&group.title)) {
+    for group in GROUPS.iter().filter(|group| ["Files", "Folders", "Processes", "TCP"].contains(&group.title)) {
         for host in group.hosts {
             let source = format!("{}({})", host.name, vec!["unit"; host.min_arguments()].join(", "));
             for (tier, Run { outcome, .. }) in runs(&source) {

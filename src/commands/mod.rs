@@ -11,6 +11,7 @@ mod query;
 mod refine;
 #[cfg(unix)]
 mod searches;
+mod spec;
 mod test;
 
 use clap::{ArgMatches, Command};
@@ -30,6 +31,7 @@ pub static COMMANDS: &[Subcommand] = &[
     plan::COMMAND,
     query::COMMAND,
     refine::COMMAND,
+    spec::COMMAND,
     test::COMMAND,
     #[cfg(unix)]
     searches::STATUS,

@@ -2,6 +2,7 @@
 
 mod bits;
 mod buffers;
+mod bytes;
 mod calls;
 mod codebooks;
 mod declare;
@@ -36,6 +37,8 @@ mod random;
 mod regexes;
 mod resources;
 mod rounding;
+#[cfg(feature = "native")]
+mod scratch;
 mod session;
 mod sets;
 #[cfg(feature = "native")]
@@ -48,7 +51,10 @@ mod values;
 mod virtual_files;
 #[cfg(feature = "native")]
 mod waiting;
+#[cfg(feature = "native")]
+mod workers;
 mod worlds;
+mod yaml;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -85,7 +91,9 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Strings", hosts: text::HOSTS },
     Group { title: "Regular expressions", hosts: regexes::HOSTS },
     Group { title: "JSON", hosts: json::HOSTS },
+    Group { title: "YAML", hosts: yaml::HOSTS },
     Group { title: "CSV", hosts: tables::HOSTS },
+    Group { title: "Bytes", hosts: bytes::HOSTS },
     Group { title: "Numbers as text", hosts: numerals::HOSTS },
     Group { title: "Powers and angles", hosts: maths::HOSTS },
     Group { title: "Bits", hosts: bits::HOSTS },
@@ -96,9 +104,13 @@ pub static GROUPS: &[Group] = &[
     Group { title: "The running program", hosts: system::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "Files", hosts: files::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Folders", hosts: scratch::HOSTS },
     Group { title: "Virtual files", hosts: virtual_files::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "Processes", hosts: processes::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Workers", hosts: workers::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "TCP", hosts: sockets::HOSTS },
     Group { title: "Facts and rules", hosts: logic::HOSTS },

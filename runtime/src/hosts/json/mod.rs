@@ -3,12 +3,16 @@
 mod read;
 mod write;
 
+use indexmap::IndexMap;
+
 use super::{Host, host};
-use read::json_parse;
+use crate::value::{List, Map, Value};
+use read::{json_parse, json_parse_in_order};
 use write::json_text;
 
 pub const HOSTS: &[Host] = &[
     host!(json_parse(text), "The value that JSON text spells: objects are maps, `null` is unit, integers are exact."),
+    host!(json_parse_in_order(text), "The same, but an object is `{dict: [[key, value], ...]}`, in the order written."),
     host!(json_text(x, indent), "`x` as JSON: on one line, or indented by that many spaces a level."),
 ];
 
@@ -20,4 +24,9 @@ const STACK: usize = 8 << 20;
 /// The depth inside a collection that stands at `depth`.
 fn deeper(depth: usize) -> Result<usize, String> {
     if depth < MAX_NESTING { Ok(depth + 1) } else { Err(format!("values nest more than {MAX_NESTING} deep")) }
+}
+
+/// A mapping that keeps its order, which a map does not.
+pub(super) fn in_order(entries: IndexMap<Value, Value>) -> Value {
+    Map::from_iter([("dict", List::from_iter(entries.into_iter().map(<[Value; 2]>::from)))]).into()
 }

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::fmt;
 
+use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::{STACK, deeper};
+use super::{STACK, deeper, in_order};
 use crate::error::{Result, fail};
 use crate::hosts::numerals::parse_number;
 use crate::hosts::text::without_byte_order_mark;
@@ -13,10 +14,18 @@ use crate::value::{List, Map, Text, Value};
 use crate::world::World;
 
 pub fn json_parse(world: &mut World, text: Text) -> Result<Value> {
+    parse(world, &text, false)
+}
+
+pub fn json_parse_in_order(world: &mut World, text: Text) -> Result<Value> {
+    parse(world, &text, true)
+}
+
+fn parse(world: &mut World, text: &str, keeps_order: bool) -> Result<Value> {
     world.with_room(STACK, |_| {
-        let mut source = serde_json::Deserializer::from_str(without_byte_order_mark(&text));
+        let mut source = serde_json::Deserializer::from_str(without_byte_order_mark(text));
         source.disable_recursion_limit();
-        let value = Reader { depth: 0, was_numeral: &Cell::new(false) }.deserialize(&mut source);
+        let value = Reader { depth: 0, keeps_order, was_numeral: &Cell::new(false) }.deserialize(&mut source);
         value.and_then(|value| source.end().map(|()| value)).or_else(|error| fail!("cannot read the JSON: {error}"))
     })
 }
@@ -26,6 +35,7 @@ pub fn json_parse(world: &mut World, text: Text) -> Result<Value> {
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     depth: usize,
+    keeps_order: bool,
     was_numeral: &'a Cell<bool>,
 }
 
@@ -83,14 +93,18 @@ impl<'de> Visitor<'de> for Reader<'_> {
         // A numeral is no level of its own, so the innermost map is judged only once it is known to be one.
         deeper(self.depth.saturating_sub(1)).map_err(Error::custom)?;
         let inner = Reader { depth: self.depth + 1, ..self };
-        let mut map = None::<Map>;
+        let (mut map, mut ordered) = (None::<Map>, IndexMap::new());
         while let Some((key, value)) = entries.next_entry_seed(inner, inner)? {
             if self.was_numeral.take() {
                 return Ok(value);
             }
-            map.get_or_insert_default().insert(key, value);
+            if self.keeps_order {
+                ordered.insert(key, value);
+            } else {
+                map.get_or_insert_default().insert(key, value);
+            }
         }
         deeper(self.depth).map_err(Error::custom)?;
-        Ok(map.unwrap_or_default().into())
+        Ok(if self.keeps_order { in_order(ordered) } else { map.unwrap_or_default().into() })
     }
 }

@@ -1,0 +1,186 @@
+"""Calls Python code for pat and reports what happened. It judges nothing.
+
+Requests and replies are lines of JSON on descriptor 3; driver.patlang describes them.
+"""
+
+import sys
+
+# `python3 -c` puts the current folder first, where a stray json.py would stand in for the real one.
+if "" in sys.path:
+    sys.path.remove("")
+
+import binascii
+import importlib
+import json
+import math
+import os
+from collections import UserList, deque
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+CHANNEL = 3
+MAX_DEPTH = 100
+MAX_TEXT = 500
+
+# What pat holds by number.
+kept: list[Any] = []
+
+
+def decode(data: Any) -> Any:
+    if isinstance(data, list):
+        return [decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if "object" in data:
+        return kept[data["object"]]
+    [(tag, body)] = data.items()
+    return DECODERS[tag](body)
+
+
+DECODERS: dict[str, Callable[[Any], Any]] = {
+    "dict": lambda pairs: {decode(key): decode(value) for key, value in pairs},
+    "tuple": lambda items: tuple(decode(items)),
+    "set": lambda items: set(decode(items)),
+    "bytes": binascii.a2b_base64,
+    "float": float,
+}
+
+
+def printable(show: Callable[[Any], str], value: Any) -> str:
+    try:
+        return show(value)[:MAX_TEXT].encode(errors="backslashreplace").decode()
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+def keep(value: Any) -> dict[str, Any]:
+    kept.append(value)
+    return {"object": len(kept) - 1, "text": printable(repr, value)}
+
+
+def is_plain(value: Any, base: Any) -> bool:
+    """Whether it is a `base` that compares as one."""
+    return isinstance(value, base) and type(value).__eq__ is base.__eq__
+
+
+def encode(value: Any, around: tuple[int, ...] = ()) -> Any:
+    """The value as data. `around` has the ids of the collections that it stands in."""
+    if value is None or isinstance(value, bool) or is_plain(value, int):
+        return value
+    if is_plain(value, float):
+        return value if math.isfinite(value) else {"float": str(float(value))}
+    if is_plain(value, str) and not any("\ud800" <= letter <= "\udfff" for letter in set(value)):
+        return value
+    if is_plain(value, bytes) or is_plain(value, bytearray):
+        return {"bytes": binascii.b2a_base64(value, newline=False).decode()}
+    if type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_"):
+        return bool(value)
+    if id(value) in around or len(around) > MAX_DEPTH:
+        return keep(value)
+    contents = encode_contents(value, (*around, id(value)))
+    if any(is_plain(value, base) for base in (list, tuple, dict, set, frozenset)):
+        return contents
+    return keep(value) if contents is None else {**keep(value), "like": contents}
+
+
+def encode_contents(value: Any, around: tuple[int, ...]) -> Any:
+    if isinstance(value, Mapping):
+        return {"dict": [[encode(key, around), encode(item, around)] for key, item in value.items()]}
+    if not isinstance(value, (list, tuple, set, frozenset, deque, UserList)):
+        return None
+    items = [encode(item, around) for item in value]
+    if isinstance(value, (set, frozenset)):
+        return {"set": items}
+    return {"tuple": items} if isinstance(value, tuple) else items
+
+
+def get(target: Any, name: str) -> Any:
+    """An attribute, or else a package's submodule."""
+    is_package = isinstance(target, ModuleType) and "__path__" in vars(target)
+    if is_package and not hasattr(target, name):
+        return importlib.import_module(f"{target.__name__}.{name}")
+    return getattr(target, name)
+
+
+def call(target: Any, arguments: list[Any], keywords: Any = None) -> Any:
+    return target(*decode(arguments), **(decode(keywords) or {}))
+
+
+def use(target: Any, name: str, arguments: list[Any]) -> Any:
+    member = getattr(target, name)
+    if member is None:
+        raise AttributeError(f"{name!r} is None")
+    if not callable(member) and arguments:
+        raise TypeError(f"{name!r} is not callable, so it takes no arguments")
+    return call(member, arguments) if callable(member) else member
+
+
+def version(_: Any, module: str) -> str:
+    """That of the module's distribution, or else Python's."""
+    top = module.partition(".")[0]
+    if top not in getattr(sys, "stdlib_module_names", ()):
+        from importlib import metadata
+
+        named = (found for name in (module, top) for found in metadata.distributions(name=name))
+        for distribution in named:
+            return distribution.version
+        source = getattr(sys.modules[module], "__file__", None)
+        for distribution in metadata.distributions():
+            if any(file.parts[0].startswith(top) and str(file.locate()) == source for file in distribution.files or ()):
+                return distribution.version
+    return ".".join(map(str, sys.version_info[:3]))
+
+
+STEPS: dict[str, Callable[..., Any]] = {
+    "load": lambda _, name: importlib.import_module(name),
+    "value": lambda _, data: decode(data),
+    "get": get,
+    "call": call,
+    "method": lambda target, name, arguments: call(getattr(target, name), arguments),
+    "use": use,
+    "version": version,
+}
+
+
+def run(steps: list[list[Any]], keeps: bool) -> list[Any]:
+    value, done = None, 0
+    try:
+        for name, *operands in steps:
+            value = STEPS[name](value, *operands)
+            done += 1
+        return ["ok", keep(value) if keeps else encode(value)]
+    except BaseException as error:
+        kind = type(error)
+        return [
+            "raised",
+            {
+                "step": done,
+                "name": kind.__name__,
+                "path": f"{kind.__module__}.{kind.__qualname__}",
+                "classes": [base.__name__ for base in kind.__mro__],
+                "message": printable(str, error),
+                "error": keep(error),
+            },
+        ]
+
+
+def serve() -> None:
+    sys.path[:0] = map(os.path.abspath, sys.argv[1:])
+    del sys.argv[1:]
+    os.set_inheritable(CHANNEL, False)
+    # The code under test may replace these, or fork.
+    loads, dumps, getpid, driver = json.JSONDecoder().decode, json.JSONEncoder().encode, os.getpid, os.getpid()
+    with open(CHANNEL, "rb") as requests, open(CHANNEL, "wb", closefd=False) as replies:
+        for line in requests:
+            request = loads(line.decode())
+            if request[0] == "reset":
+                kept.clear()
+            reply = ["ok", True] if request[0] == "reset" else run(*request[1:])
+            if getpid() != driver:
+                os._exit(0)
+            replies.write(dumps(reply).encode() + b"\n")
+            replies.flush()
+
+
+serve()
