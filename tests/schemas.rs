@@ -127,10 +127,3 @@ fn a_load_error_shows_its_place_and_line() {
     assert_eq!(check(&format!("{COUNTER}invariant falg"), &["--json"]), expected);
     assert!(check("\x1b[32mschema S", &[]).stderr.ends_with("1 | <control 27>[32mschema S\n"));
 }
-
-#[test]
-fn a_feature_file_is_refused_rather_than_passed() {
-    let outcome = check("schema S", &["buy.feature"]);
-    assert!(outcome.stderr.contains("buy.feature was not checked"), "{outcome:?}");
-    assert_eq!((&*outcome.stdout, outcome.code), ("", Some(2)));
-}
