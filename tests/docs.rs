@@ -1,8 +1,12 @@
-//! Runs each `patlang` block that an `output` block follows, in the README and the manual.
+//! Runs the examples in the README and the manual: each `patlang` block that an `output` block follows, and the
+//! commands on the pages about features.
 
 mod common;
 
 use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
 
 /// Each fenced block's first line number, language and text.
 fn blocks(page: &str) -> Vec<(usize, &str, String)> {
@@ -30,4 +34,23 @@ fn examples_print_what_they_show() {
         }
     }
     assert!(examples > 0 && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// A block that opens with `# NAME` is written to that file, and a `console` block holds one command and its output.
+#[test]
+fn commands_print_what_they_show() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for page in ["features.md", "tutorial.md"] {
+        let scratch = TempDir::new().unwrap();
+        for (line, language, text) in blocks(&fs::read_to_string(project.join("docs").join(page)).unwrap()) {
+            let (first, shown) = text.split_once('\n').unwrap();
+            if let Some(name) = first.strip_prefix("# ") {
+                fs::write(scratch.path().join(name), &text).unwrap();
+            } else if language == "console" {
+                let folder = if first.contains(" examples/") { project } else { scratch.path() };
+                let outcome = common::outcome(common::pat(folder).args(first.split(' ').skip(2)));
+                assert_eq!(outcome.stdout + &outcome.stderr, shown, "{page}:{line}");
+            }
+        }
+    }
 }
