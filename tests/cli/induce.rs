@@ -77,6 +77,12 @@ fn a_setting_with_no_effect_gets_a_warning() {
 }
 
 #[test]
+fn a_file_that_is_not_loaded_gets_a_warning() {
+    let Outcome { stdout, stderr, .. } = induce(&format!("{FACTS}:- consult(more)."), EXAMPLES, "", &[]);
+    assert!(stdout == LEARNT && stderr.contains("bk.pl:5: warning: no other file is read"), "{stdout}{stderr}");
+}
+
+#[test]
 fn mistakes_are_located() {
     for (line, phrase) in [
         ("hot(gin)", "full stop"),
