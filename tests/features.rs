@@ -112,6 +112,13 @@ fn junit_has_a_test_for_the_schema_and_each_scenario() {
 }
 
 #[test]
+fn junit_never_replaces_a_feature() {
+    let folder = folder_of(&[]);
+    assert_eq!(check(&folder, &["--junit", "mixed.feature"]).code, Some(2));
+    assert_eq!(fs::read_to_string(folder.path().join("mixed.feature")).unwrap(), MIXED);
+}
+
+#[test]
 fn a_step_that_matches_nothing_gets_a_line_that_can_be_pasted() {
     let feature =
         ("new.feature", "Feature: F\nScenario: \x1b[2J\nGiven it is drak for 2 \"long\" hours\nWhen it is lit");
