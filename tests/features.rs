@@ -5,7 +5,7 @@ mod common;
 use std::fs;
 use std::path::Path;
 
-use common::{Outcome, on_every_tier, outcome, pat, project_files};
+use common::{Outcome, outcome, pat, project_files};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -43,9 +43,8 @@ fn the_examples_print_what_is_pinned() {
     assert!(!examples.is_empty());
     for example in examples {
         let text = fs::read_to_string(&example).unwrap();
-        let run = |command: &str| {
-            on_every_tier(Path::new(env!("CARGO_MANIFEST_DIR")), &Vec::from_iter(command.split(' '))).unwrap().stdout
-        };
+        let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let run = |command: &str| outcome(pat(project).args(command.split(' '))).stdout;
         let printed = Vec::from_iter(text.lines().map_while(|line| line.strip_prefix("# pat ")).map(run));
         assert_eq!(printed.join("\n"), fs::read_to_string(example.with_extension("out")).unwrap());
     }
