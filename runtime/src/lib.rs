@@ -19,4 +19,4 @@ pub use budget::Metered;
 pub use error::{Error, Fault, Result};
 pub use jit::JitFactory;
 pub use value::Value;
-pub use world::{Capability, Setup, Streams, World, with_stack};
+pub use world::{Capability, Grant, Remains, Setup, Streams, World, with_stack};

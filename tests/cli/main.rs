@@ -9,6 +9,7 @@ mod files;
 mod induce;
 mod plan;
 mod query;
+mod sandbox;
 #[cfg(unix)]
 mod searches;
 mod sizes;

@@ -2,14 +2,13 @@
 
 pub mod allocator;
 
-use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use pat_compiler::ir::Program;
 use pat_compiler::{CompileError, Environment, Library, STACK_SIZE};
+use pat_runtime::world::Capture;
 use pat_runtime::{JitFactory, Setup, Streams, World};
 
 static LIBRARY: LazyLock<Arc<Library>> =
@@ -101,25 +100,7 @@ impl Tier {
         let result = world.run(program.clone());
         let exit_code = world.conclude(result, false);
         drop(world);
-        Outcome { output: output.text(), errors: errors.text(), exit_code }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Capture(Rc<RefCell<Vec<u8>>>);
-
-impl Capture {
-    fn text(self) -> String {
-        String::from_utf8(self.0.take()).expect("programs write UTF-8")
-    }
-}
-
-impl Write for Capture {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let text = |stream: Capture| String::from_utf8(stream.take()).expect("programs write UTF-8");
+        Outcome { output: text(output), errors: text(errors), exit_code }
     }
 }

@@ -169,6 +169,9 @@ fn control_c_stops_whatever_runs_and_keeps_the_rest() {
         terminal.interrupt("print(\"started\"); while true do end");
         terminal.interrupt("tree(99)");
         terminal.interrupt("while true do try_call(|| { start(5000); sleep_ms(3600000) }) end");
+        terminal.interrupt("print(\"started\"); parallel_map([1, 2, 3], |x| { while true do end })");
+        terminal.interrupt("print(\"started\"); while true do world_run(\"while true do end\") end");
+        terminal.interrupt("print(\"started\"); tcp_accept(tcp_listen(0))");
         assert_eq!(terminal.enter("[n, tree(2)]"), "[0, false]");
         terminal.leave(CONTROL_D);
     }

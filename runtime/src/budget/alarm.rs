@@ -17,6 +17,7 @@ pub(crate) enum Cause {
     OutOfMemory,
     Timeout,
     /// Nobody wants a worker's results any more.
+    #[cfg(feature = "native")]
     Cancelled,
 }
 

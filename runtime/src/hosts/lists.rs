@@ -4,7 +4,7 @@ use super::values::len;
 use super::{Host, host};
 use crate::budget;
 use crate::error::{Result, fail};
-use crate::value::{List, MAX_LENGTH, Value};
+use crate::value::{List, MAX_LENGTH, Value, cautious_order};
 
 pub const HOSTS: &[Host] = &[
     host!("list_len" = len(xs), "The same as `len`."),
@@ -102,6 +102,9 @@ fn list_sort(list: List) -> List {
         return List::from_iter(integers);
     }
     let mut elements = Vec::from_iter(list.iter());
+    if let Some(order) = cautious_order(&elements) {
+        return order.map(|position| elements[position].clone()).collect();
+    }
     elements.sort();
     List::from_iter(elements)
 }

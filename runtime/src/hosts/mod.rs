@@ -28,7 +28,7 @@ mod numerals;
 mod objects;
 mod operators;
 #[cfg(feature = "native")]
-mod ordinary;
+pub(crate) mod ordinary;
 mod parallel;
 mod planning;
 #[cfg(feature = "native")]
@@ -69,7 +69,7 @@ pub use members::LENGTH_MEMBERS;
 pub(crate) use objects::VARIABLES;
 pub use operators::passes;
 pub(crate) use resources::Resources;
-pub(crate) use virtual_files::VirtualFiles;
+pub use virtual_files::VirtualFiles;
 
 /// Hosts that belong under one heading of the manual.
 pub struct Group {

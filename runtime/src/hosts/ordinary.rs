@@ -16,3 +16,7 @@ pub(super) fn check(path: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+pub(crate) fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+    check(path).and_then(|()| crate::compiling::read_source(path))
+}

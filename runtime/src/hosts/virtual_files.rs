@@ -21,7 +21,7 @@ pub const HOSTS: &[Host] = &[
 
 /// Copying it is free, and a copy may go to another thread.
 #[derive(Clone, Default)]
-pub(crate) struct VirtualFiles(Arc<BTreeMap<String, String>>);
+pub struct VirtualFiles(Arc<BTreeMap<String, String>>);
 
 impl VirtualFiles {
     /// Paths and texts, in order.

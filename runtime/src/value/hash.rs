@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 use smallvec::SmallVec;
 
 use super::{Tag, Value};
-use crate::number;
+use crate::{budget, number};
 
 impl Value {
     #[inline]
@@ -29,13 +29,14 @@ impl Value {
         }
     }
 
-    /// Walks with a stack of its own, since values may nest more deeply than the machine's allows.
+    /// Walks with a stack of its own, since values may nest more deeply than the machine's allows. Like a
+    /// comparison, it gives up once a child world must stop.
     fn hash_parts(&self, hasher: &mut impl Hasher) {
         let mut outer = SmallVec::<[_; 4]>::new();
         let (mut whole, mut index) = (self.clone(), 0);
         loop {
             let Some(part) = whole.part(index) else {
-                let Some(resumed) = outer.pop() else { return };
+                let Some(resumed) = outer.pop().filter(|_| budget::check().is_ok()) else { return };
                 (whole, index) = resumed;
                 continue;
             };

@@ -47,6 +47,7 @@ pub use convert::Kind;
 pub use handle::Handle;
 pub use list::List;
 pub use map::{Fields, Map};
+pub(crate) use order::cautious_order;
 pub use set::Set;
 pub use tag::{Tag, Types};
 pub use text::Text;

@@ -1,11 +1,12 @@
 //! Equality, and the one total order: by kind, then by value, and collections element by element.
 
 use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
 use super::{Closure, Handle, List, Map, Set, Tag, Text, Value, Vector};
-use crate::number;
+use crate::{budget, number};
 
 impl Value {
     /// Kinds in ascending order. Values of different ranks are never equal.
@@ -100,6 +101,8 @@ fn compare_outsides(left: &Value, right: &Value, question: Question) -> Option<O
 }
 
 /// Walks both values with a stack of its own, since they may nest more deeply than the machine's allows.
+///
+/// Shared parts can make the walk far longer than the values are large, so it gives up once a child world must stop.
 fn compare(left: &Value, right: &Value, question: Question) -> Ordering {
     if let Some(answer) = compare_outsides(left, right, question) {
         return answer;
@@ -110,7 +113,7 @@ fn compare(left: &Value, right: &Value, question: Question) -> Ordering {
         let (a, b) = match (left.part(index), right.part(index)) {
             (Some(a), Some(b)) => (a, b),
             (None, None) => {
-                let Some(resumed) = outer.pop() else { return Ordering::Equal };
+                let Some(resumed) = outer.pop().filter(|_| budget::check().is_ok()) else { return Ordering::Equal };
                 (left, right, index, question) = resumed;
                 continue;
             }
@@ -127,6 +130,14 @@ fn compare(left: &Value, right: &Value, question: Question) -> Ordering {
             }
         }
     }
+}
+
+/// The positions of the values in ascending order, found by a method that bears comparisons that give up midway.
+/// `None` if none can, and so `std`'s quicker sort, which may panic at them, will do.
+pub(crate) fn cautious_order(values: &[Value]) -> Option<impl Iterator<Item = usize>> {
+    let may_give_up = budget::applies() && values.iter().any(Value::has_parts);
+    let sorted = may_give_up.then(|| BinaryHeap::from_iter(values.iter().zip(0..)).into_sorted_vec())?;
+    Some(sorted.into_iter().map(|(_, position)| position))
 }
 
 impl PartialEq for Value {

@@ -143,6 +143,9 @@ impl Set {
     /// so this never recurses.
     fn sort_positions(&self) -> Box<[u32]> {
         let members = self.members();
+        if let Some(order) = super::cautious_order(members) {
+            return order.map(|position| position as u32).collect();
+        }
         let mut positions: Box<[u32]> = (0..members.len() as u32).collect();
         positions.sort_by_key(|&position| &members[position as usize]);
         positions

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 use std::mem;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,15 +11,19 @@ use pat_compiler::ir::Program;
 use super::capture::Capture;
 use super::{COMPILER_STACK, Capability, Setup, Streams, Watch, World};
 use crate::budget;
+use crate::compiling::{self, ReadSource};
 use crate::error::{Fault, Result, fail};
 use crate::hosts::VirtualFiles;
 use crate::value::Value;
 
 /// What a caller gives a child. It gets no capability, and no part of a budget, that the caller lacks.
 #[derive(Default)]
-pub(crate) struct Grant {
+pub struct Grant {
     pub capabilities: Vec<Capability>,
+    /// Where `include` looks, given [`Capability::Files`].
+    pub base_dir: PathBuf,
     pub max_steps: Option<u64>,
+    /// In bytes. The global allocator must be [`Metered`](crate::Metered).
     pub max_memory: Option<usize>,
     pub max_depth: Option<usize>,
     pub timeout: Option<Duration>,
@@ -27,7 +32,7 @@ pub(crate) struct Grant {
 }
 
 /// What a child leaves behind.
-pub(crate) struct Remains {
+pub struct Remains {
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
     pub succeeded: bool,
@@ -37,8 +42,25 @@ pub(crate) struct Remains {
 /// A program that is safe to run, or the report of why there is none.
 pub(crate) type Prepared = std::result::Result<Program, String>;
 
+/// What messages call a child's source.
+const SOURCE_NAME: &str = "<world>";
+
 impl World {
-    /// `prepare` is given the child, and runs on its budgets. This fails only if the caller must stop too.
+    /// Compiles and runs source text in a child world. This fails only if the caller must stop too.
+    pub fn run_isolated(&mut self, source: &str, grant: Grant) -> Result<Remains> {
+        let path = grant.base_dir.join(SOURCE_NAME);
+        self.run_child(grant, |child| compiling::compile(&path, source, &child.code.library, child.disk(), false))
+    }
+
+    fn disk(&self) -> Option<ReadSource> {
+        let read: Option<ReadSource> = cfg_select! {
+            feature = "native" => Some(crate::hosts::ordinary::read_source),
+            _ => None,
+        };
+        read.filter(|_| self.has(Capability::Files))
+    }
+
+    /// `prepare` is given the child, and runs on its budgets.
     pub(crate) fn run_child(&mut self, grant: Grant, prepare: impl FnOnce(&World) -> Prepared) -> Result<Remains> {
         self.with_room(COMPILER_STACK, |world| world.run_child_here(grant, prepare))
     }

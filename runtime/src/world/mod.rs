@@ -25,7 +25,8 @@ use pat_compiler::{Library, ir};
 
 pub use calls::MAX_DEPTH;
 pub use capture::Capture;
-pub(crate) use child::{Grant, Prepared};
+pub(crate) use child::Prepared;
+pub use child::{Grant, Remains};
 pub use events::Handlers;
 #[cfg(feature = "native")]
 pub(crate) use fibers::{Fiber, Step};

@@ -6,10 +6,10 @@ use pat_compiler::render_error;
 
 use super::system::decode;
 use super::{Host, host, load};
-use crate::compiling::{self, ReadSource};
+use crate::compiling;
 use crate::error::Result;
 use crate::value::{List, Value};
-use crate::world::{Capability, Prepared, World};
+use crate::world::{Prepared, World};
 use options::Options;
 
 pub const HOSTS: &[Host] = &[
@@ -20,14 +20,10 @@ pub const HOSTS: &[Host] = &[
     host!(interp_run(source, options), "The same, without `vfs_out`."),
 ];
 
-/// What messages call a child's source.
-const SOURCE_NAME: &str = "<world>";
-
 fn world_run(world: &mut World, program: Value, options: Option<Value>) -> Result<[Value; 4]> {
-    let Options { grant, base_dir, vfs_out_prefix } = Options::read(options.unwrap_or_default())?;
+    let Options { grant, vfs_out_prefix } = Options::read(options.unwrap_or_default())?;
     let remains = if let Some(text) = program.as_str() {
-        let path = base_dir.join(SOURCE_NAME);
-        world.run_child(grant, |child| compiling::compile(&path, text, &child.code.library, disk(child), false))?
+        world.run_isolated(text, grant)?
     } else {
         // The value is the caller's, so the child's alarm must not cut short any work on it.
         let prepared = from_ir(world, program);
@@ -40,14 +36,6 @@ fn world_run(world: &mut World, program: Value, options: Option<Value>) -> Resul
 
 fn interp_run(world: &mut World, program: Value, options: Option<Value>) -> Result<[Value; 3]> {
     world_run(world, program, options).map(|[output, errors, succeeded, _]| [output, errors, succeeded])
-}
-
-fn disk(child: &World) -> Option<ReadSource> {
-    let read: Option<ReadSource> = cfg_select! {
-        feature = "native" => Some(|path| super::ordinary::check(path).and_then(|()| compiling::read_source(path))),
-        _ => None,
-    };
-    read.filter(|_| child.has(Capability::Files))
 }
 
 fn from_ir(world: &World, ir: Value) -> Prepared {

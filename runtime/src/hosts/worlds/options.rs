@@ -1,7 +1,5 @@
 //! The options of `world_run`: a list of `[name, value]` pairs, or a record.
 
-use std::path::PathBuf;
-
 use crate::error::{Result, fail, suggestion};
 use crate::hosts::FromValue;
 use crate::value::{List, Map, Text, Value};
@@ -13,7 +11,6 @@ const NAMES: [&str; 9] =
 #[derive(Default)]
 pub struct Options {
     pub grant: Grant,
-    pub base_dir: PathBuf,
     pub vfs_out_prefix: Option<Text>,
 }
 
@@ -37,7 +34,7 @@ impl Options {
         let grant = &mut self.grant;
         match name {
             "allow" => grant.capabilities = read::<List>(name, value)?.iter().map(capability).collect::<Result<_>>()?,
-            "base_dir" => self.base_dir = read::<Text>(name, value)?.as_str().into(),
+            "base_dir" => grant.base_dir = read::<Text>(name, value)?.as_str().into(),
             "max_depth" => grant.max_depth = Some(read(name, value)?),
             "max_memory" => grant.max_memory = Some(read(name, value)?),
             "max_steps" => grant.max_steps = Some(read::<usize>(name, value)? as u64),
