@@ -40,7 +40,7 @@ fn cannot(action: &str, path: &str) -> impl FnOnce(io::Error) -> Error {
 }
 
 fn reachable<'p>(world: &World, path: &'p (impl AsRef<Path> + ?Sized)) -> io::Result<&'p Path> {
-    if world.watch.is_child {
+    if world.watch.is_child() {
         ordinary::check(path.as_ref())?;
     }
     Ok(path.as_ref())

@@ -41,7 +41,7 @@ impl Regexes {
 #[cfg_attr(not(feature = "native"), expect(unused_variables, reason = "there is no timeout without a clock"))]
 fn searcher<'w>(world: &'w mut World, pattern: &Text, text: &str, count: usize) -> Result<&'w Regex> {
     #[cfg(feature = "native")]
-    if world.watch.is_child && world.watch.is_interruptible && may_be_slow(pattern, text) {
+    if world.watch.is_child() && world.watch.is_interruptible && may_be_slow(pattern, text) {
         // A search cannot be interrupted, so it is first tried on a thread that can be left behind.
         let (regex, alarm) = (world.resources.regexes.compiled(pattern)?.clone(), world.watch.alarm.clone());
         let text = budget::unmetered(|| text.to_owned());

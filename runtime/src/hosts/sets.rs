@@ -38,6 +38,10 @@ fn range(low: i64, high: i64) -> Result<Set> {
         fail!("range({low}, {high}) would have more than {MAX_RANGE} members");
     }
     budget::ask((low..=high).size_hint().0 * size_of::<Value>())?;
+    if budget::applies() {
+        // Member by member, since indexing them all at the end could not be stopped.
+        return (low..=high).map(|member| budget::check().map(|()| Value::from(member))).collect();
+    }
     Ok(Set::from_ascending((low..=high).map(Value::from)))
 }
 

@@ -78,7 +78,7 @@ fn is_terminal(world: &mut World, stream: Text) -> Result<bool> {
         "stderr" => io::stderr().is_terminal(),
         other => fail!("is_terminal needs \"stdout\" or \"stderr\", but got {other:?}"),
     };
-    Ok(is_terminal && world.has(Capability::Environment) && !world.watch.is_child)
+    Ok(is_terminal && world.has(Capability::Environment) && !world.watch.is_child())
 }
 
 fn argv(world: &mut World) -> List {

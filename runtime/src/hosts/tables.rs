@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::text::{Buffer, without_byte_order_mark};
 use super::{Host, host};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::value::{List, Text, Value};
 
@@ -59,6 +60,7 @@ fn csv_parse(text: Text, separator: Option<Text>) -> Result<List> {
     let (mut rows, mut row, mut open_row) = (List::new(), csv::StringRecord::new(), None);
     let mut is_preamble = named.is_some();
     while reader.read_record(&mut row).or_else(|error| fail!("cannot read the CSV: {error}"))? {
+        budget::check()?;
         open_row = row.position().map(csv::Position::byte).filter(|_| !row.as_slice().is_empty());
         if !std::mem::take(&mut is_preamble) && !row.as_slice().trim().is_empty() {
             rows.push(List::from_iter(&row).into());

@@ -60,9 +60,11 @@ pub fn remainder(left: &BigRational, right: &BigRational) -> Result<BigRational>
     sum(left, &product(&(-whole).into(), right)?)
 }
 
-/// The library's comparison recurses once for each term that the two continued fractions share.
+/// The library's comparison recurses once for each term that the two continued fractions share. This one gives up
+/// once a child world must stop.
 pub fn order(left: &BigRational, right: &BigRational) -> Ordering {
-    (left.numer() * right.denom()).cmp(&(right.numer() * left.denom()))
+    let cross = || Ok(multiply(left.numer(), right.denom())?.cmp(&multiply(right.numer(), left.denom())?));
+    Result::unwrap_or(cross(), Ordering::Equal)
 }
 
 /// The nearest integer, with halves away from 0.

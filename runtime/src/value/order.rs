@@ -135,7 +135,7 @@ fn compare(left: &Value, right: &Value, question: Question) -> Ordering {
 /// The positions of the values in ascending order, found by a method that bears comparisons that give up midway.
 /// `None` if none can, and so `std`'s quicker sort, which may panic at them, will do.
 pub(crate) fn cautious_order(values: &[Value]) -> Option<impl Iterator<Item = usize>> {
-    let may_give_up = budget::applies() && values.iter().any(Value::has_parts);
+    let may_give_up = budget::applies() && values.iter().any(|value| value.has_parts() || value.tag() == Tag::Wide);
     let sorted = may_give_up.then(|| BinaryHeap::from_iter(values.iter().zip(0..)).into_sorted_vec())?;
     Some(sorted.into_iter().map(|(_, position)| position))
 }

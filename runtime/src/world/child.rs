@@ -42,6 +42,9 @@ pub struct Remains {
 /// A program that is safe to run, or the report of why there is none.
 pub(crate) type Prepared = std::result::Result<Program, String>;
 
+/// How deeply worlds may nest. Each has tables as long as the library, so the limit on calls would come too late.
+const MAX_NESTING: usize = 200;
+
 /// What messages call a child's source.
 const SOURCE_NAME: &str = "<world>";
 
@@ -66,6 +69,9 @@ impl World {
     }
 
     fn run_child_here(&mut self, grant: Grant, prepare: impl FnOnce(&World) -> Prepared) -> Result<Remains> {
+        if self.watch.nesting == MAX_NESTING {
+            fail!("worlds nest more than {MAX_NESTING} deep; is there a recursion with no end?");
+        }
         if grant.max_memory.is_some() && !budget::is_metered() {
             fail!("`max_memory` needs an allocator that counts, and this program has none");
         }
@@ -100,7 +106,7 @@ impl World {
             steps_left: own.steps_left.min(grant.max_steps.unwrap_or(u64::MAX)),
             limits_depth: own.limits_depth || grant.max_depth.is_some(),
             may_use_threads: own.may_use_threads && grant.max_steps.is_none() && grant.max_memory.is_none(),
-            is_child: true,
+            nesting: own.nesting + 1,
         }
     }
 

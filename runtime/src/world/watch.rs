@@ -38,8 +38,8 @@ pub struct Watch {
     pub(crate) limits_depth: bool,
     /// Steps and memory are counted on one thread, and a worker's cores are taken already.
     pub(crate) may_use_threads: bool,
-    /// Whether it is a child world, or works for one.
-    pub(crate) is_child: bool,
+    /// How many worlds it is inside. A worker has its caller's number.
+    pub(crate) nesting: usize,
 }
 
 impl Watch {
@@ -51,13 +51,17 @@ impl Watch {
             steps_left: max_steps.unwrap_or(u64::MAX),
             limits_depth: false,
             may_use_threads: max_steps.is_none(),
-            is_child: false,
+            nesting: 0,
         }
+    }
+
+    pub(crate) fn is_child(&self) -> bool {
+        self.nesting > 0
     }
 
     /// Runs `work` on another thread of this world's, where its budgets must reach as well.
     pub(crate) fn govern<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.is_child { budget::within(&self.alarm, None, work) } else { work() }
+        if self.is_child() { budget::within(&self.alarm, None, work) } else { work() }
     }
 
     /// The byte that machine code must find 0 at each step, if it has to look.

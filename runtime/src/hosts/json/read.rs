@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::{STACK, deeper, in_order};
+use crate::budget;
 use crate::error::{Result, fail};
 use crate::hosts::numerals::parse_number;
 use crate::hosts::text::without_byte_order_mark;
@@ -84,6 +85,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let inner = Reader { depth: deeper(self.depth).map_err(Error::custom)?, ..self };
         let mut list = List::new();
         while let Some(element) = elements.next_element_seed(inner)? {
+            budget::check().map_err(Error::custom)?;
             list.push(element);
         }
         Ok(list.into())
@@ -98,6 +100,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
             if self.was_numeral.take() {
                 return Ok(value);
             }
+            budget::check().map_err(Error::custom)?;
             if self.keeps_order {
                 ordered.insert(key, value);
             } else {

@@ -53,9 +53,9 @@ pub fn spawn(world: &mut World, program: Text, Rest(arguments): Rest) -> Result<
     world.check_writable("start a background process")?;
     let mut command = command(world, &program, arguments)?;
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    let process = Process::start(command, world.watch.is_child);
+    let process = Process::start(command, world.watch.is_child());
     let background = &mut world.resources.background;
-    background.ends_with_world = world.watch.is_child;
+    background.ends_with_world = world.watch.is_child();
     background.reap();
     background.processes.push(process.map_err(cannot_run(&program))?);
     background.running.push(background.processes.len() - 1);

@@ -69,7 +69,7 @@ fn exit_code(status: Option<ExitStatus>) -> i64 {
 
 /// Whether it succeeded, and the child with all that it wrote.
 fn run(world: &World, command: Command, input: &str, timeout: Option<Duration>) -> io::Result<(bool, Child)> {
-    let mut child = Child::start(command, timeout.is_some() || world.watch.is_child)?;
+    let mut child = Child::start(command, timeout.is_some() || world.watch.is_child())?;
     child.send(&[input]);
     let status = child.finish(&Wait::new(world, timeout))?;
     if let (None, Some(timeout)) = (status, timeout) {
@@ -115,7 +115,7 @@ fn cannot_hear(error: io::Error) -> Error {
 }
 
 fn child_start(world: &mut World, program: Text, arguments: List) -> Result<Handle> {
-    let child = Child::start(command(world, &program, arguments.iter())?, world.watch.is_child)
+    let child = Child::start(command(world, &program, arguments.iter())?, world.watch.is_child())
         .map_err(cannot_run(&program))?;
     Ok(child.into_handle(world))
 }
