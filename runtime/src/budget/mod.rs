@@ -11,6 +11,8 @@ mod timer;
 
 use std::cell::Cell;
 use std::ptr;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[cfg(feature = "native")]
 pub(crate) use alarm::Branch;
@@ -23,6 +25,15 @@ use crate::error::Result;
 
 /// More than can be used up, and far from overflowing when other threads' blocks are freed here.
 const UNLIMITED: isize = isize::MAX / 2;
+
+/// How many calls of [`within`] are under way, on any thread. While there are none, reading this is all that budgets
+/// cost an allocation or a host. A thread sees its own calls at once, and those of others do not concern it.
+static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
+
+#[inline(always)]
+fn may_apply() -> bool {
+    UNDER_WAY.load(Relaxed) != 0
+}
 
 thread_local! {
     static ROOM: Cell<isize> = const { Cell::new(UNLIMITED) };
@@ -37,9 +48,11 @@ pub(crate) fn within<T>(alarm: &Alarm, max_memory: Option<usize>, work: impl FnO
         fn drop(&mut self) {
             ALARM.set(self.0);
             ROOM.set(ROOM.get() + self.1);
+            UNDER_WAY.fetch_sub(1, Relaxed);
         }
     }
 
+    UNDER_WAY.fetch_add(1, Relaxed);
     let room = ROOM.get().min(max_memory.map_or(isize::MAX, signed));
     let _outer = Outer(ALARM.replace(alarm), ROOM.replace(room) - room);
     work()
@@ -58,19 +71,23 @@ fn with_alarm<T>(look: impl FnOnce(&Alarm) -> T) -> Option<T> {
 /// Whether [`check`] can fail, and so whether long work must be done in pieces.
 #[inline]
 pub(crate) fn applies() -> bool {
-    !ALARM.get().is_null()
+    may_apply() && !ALARM.get().is_null()
 }
 
 /// Fails if the running world must stop. It then always will.
 #[inline]
 pub(crate) fn check() -> Result<()> {
-    with_alarm(Alarm::check).unwrap_or(Ok(()))
+    #[cold]
+    fn look() -> Result<()> {
+        with_alarm(Alarm::check).unwrap_or(Ok(()))
+    }
+    if may_apply() { look() } else { Ok(()) }
 }
 
 /// Stops the running world before it allocates this many bytes, if it has no room for them.
 #[inline]
 pub(crate) fn ask(bytes: usize) -> Result<()> {
-    if signed(bytes) > ROOM.get() {
+    if may_apply() && signed(bytes) > ROOM.get() {
         overdraw();
     }
     check()
@@ -113,7 +130,9 @@ pub(crate) fn overdraw() {
 
 /// Whether the program's allocator is [`Metered`].
 pub(crate) fn is_metered() -> bool {
-    let before = ROOM.get();
-    let _probe = std::hint::black_box(Box::new(0_u8));
-    ROOM.get() != before
+    within(&Alarm::default(), None, || {
+        let before = ROOM.get();
+        let _probe = std::hint::black_box(Box::new(0_u8));
+        ROOM.get() != before
+    })
 }
