@@ -32,6 +32,6 @@ fn a_script_cannot_include_a_file() {
 /// It must never seem to guard what it does not.
 #[test]
 fn the_flag_is_refused_without_a_script() {
-    assert_refused(run("", &["--sandbox"]), &["--sandbox"]);
-    assert_refused(run("", &["--sandbox", "test", "main.patlang"]), &["--sandbox"]);
+    assert_refused(run("", &["--sandbox"]), &["required", "FILE"]);
+    assert_refused(run("", &["--sandbox", "test", "main.patlang"]), &["required", "FILE"]);
 }
