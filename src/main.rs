@@ -1,5 +1,6 @@
 //! The `pat` command. It reads arguments and files; all that it then does is in the runtime or the bundled library.
 
+mod allocator;
 mod arguments;
 mod bundled;
 #[cfg(unix)]
@@ -15,13 +16,13 @@ mod tier;
 
 use std::process;
 
+use allocator::Thrifty;
 use failure::Failure;
-use mimalloc::MiMalloc;
 use pat_runtime::Metered;
 use runner::Runner;
 
 #[global_allocator]
-static ALLOCATOR: Metered<MiMalloc> = Metered(MiMalloc);
+static ALLOCATOR: Metered<Thrifty> = Metered(Thrifty);
 
 fn main() {
     process::exit(dispatch().unwrap_or_else(Failure::report));

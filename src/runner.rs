@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgMatches};
 use pat_compiler::Library;
-use pat_runtime::{Error, Setup, Value, World};
+use pat_runtime::{Error, JitFactory, Setup, Value, World};
 
 use crate::arguments::flag;
 use crate::bundled;
@@ -15,17 +15,34 @@ use crate::tier::Tier;
 pub struct Runner {
     pub library: Arc<Library>,
     pub tier: Tier,
+    pub dumps_ir: bool,
+    jit: Option<JitFactory>,
     shows_statistics: bool,
+    shows_profile: bool,
 }
 
 impl Runner {
     pub fn options() -> impl Iterator<Item = Arg> {
-        Tier::options().into_iter().chain([flag("stats", "At the end, print to stderr what each tier did")])
+        let dump = Arg::new("dump").long("dump").value_name("WHAT").value_parser(["ir", "jit"]);
+        Tier::options().into_iter().chain([
+            flag("stats", "At the end, print to stderr what each tier did"),
+            flag("profile", "At the end, print to stderr the time by function, and why hot code left the JIT"),
+            dump.help("Print to stderr a script's IR, or the bytecode, SSA and machine code of all that is compiled"),
+            flag("perf-map", "Name the JIT's code for Linux's perf, in /tmp/perf-PID.map"),
+        ])
     }
 
     pub fn from_matches(matches: &ArgMatches) -> Result<Runner, Failure> {
         let tier = Tier::from_matches(matches)?;
-        Ok(Runner { library: bundled::library(), tier, shows_statistics: matches.get_flag("stats") })
+        let dumps = |what: &str| matches.get_one::<String>("dump").is_some_and(|wanted| wanted == what);
+        Ok(Runner {
+            library: bundled::library(),
+            tier,
+            dumps_ir: dumps("ir"),
+            jit: tier.jit(dumps("jit"), matches.get_flag("perf-map")),
+            shows_statistics: matches.get_flag("stats"),
+            shows_profile: matches.get_flag("profile"),
+        })
     }
 
     /// Does `job` in a fresh world, reports any error, and gives the exit code.
@@ -35,12 +52,13 @@ impl Runner {
 
     /// The same, in a world that is set up like this but for its library and tier.
     pub fn run_with(&self, setup: Setup, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
-        let setup = Setup { library: self.library.clone(), jit: self.tier.jit(), ..setup };
+        let setup = Setup { library: self.library.clone(), jit: self.jit.clone(), ..setup };
         // It is dropped and not left to the exit, because that ends the child processes that it still holds.
         let mut world = World::new(setup);
-        let result = job(&mut world);
+        let (result, profile) = if self.shows_profile { world.profiled(job) } else { (job(&mut world), String::new()) };
         let colour = result.is_err() && wants_colour();
         let code = world.conclude(result, colour);
+        write_to_stderr(&profile);
         if self.shows_statistics {
             write_to_stderr(&format!("{}\n", world.statistics().trim_end()));
         }

@@ -54,18 +54,19 @@ impl Tier {
     }
 
     #[cfg(all(target_arch = "x86_64", unix))]
-    pub fn jit(self) -> Option<JitFactory> {
-        Some(pat_x64::factory(match self {
+    pub fn jit(self, dumps: bool, writes_perf_map: bool) -> Option<JitFactory> {
+        let mode = match self {
             Tier::Interpreter => return None,
             Tier::Adaptive => pat_x64::Mode::Adaptive,
             Tier::Eager => pat_x64::Mode::Eager,
             Tier::ForceExits => pat_x64::Mode::ForceExits,
-        }))
+        };
+        Some(pat_x64::factory(pat_x64::Options { mode, dumps, writes_perf_map }))
     }
 
     /// There is no JIT for this platform.
     #[cfg(not(all(target_arch = "x86_64", unix)))]
-    pub fn jit(self) -> Option<JitFactory> {
+    pub fn jit(self, _dumps: bool, _writes_perf_map: bool) -> Option<JitFactory> {
         None
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::code::Function;
-use crate::error::Result;
+use crate::error::{Place, Result};
 use crate::interpreter::Activation;
 use crate::value::Value;
 use crate::world::World;
@@ -32,6 +32,13 @@ pub enum LoopOutcome {
     Left(Vec<Activation>),
 }
 
+/// A place at which hot code has been left to the interpreter.
+pub struct Departure {
+    pub place: Place,
+    pub reason: &'static str,
+    pub count: u64,
+}
+
 /// Serves one world. Code is offered whenever its countdown stands at 0, so a JIT that declines winds it up again.
 pub trait Jit {
     fn patience(&self) -> Patience;
@@ -47,6 +54,8 @@ pub trait Jit {
         position: usize,
         registers: &mut [Value],
     ) -> LoopOutcome;
+
+    fn departures(&self) -> Vec<Departure>;
 
     /// Lines for a person to read.
     fn statistics(&self) -> String;

@@ -5,8 +5,8 @@
 //! | `r15` | the world |
 //! | `r14` | how many more calls may nest |
 //! | `r11`, `xmm15` | nothing from one op to the next |
-//! | `rax` | on entry, the function being called |
-//! | [`ARGUMENTS`] | the head and payload of each input, which the callee then owns |
+//! | `rax` | on entry, the [`Version`] being called |
+//! | [`ARGUMENTS`] | the head and payload of each input, which the callee owns unless it is lent |
 //! | `rax`, `rdx` | the result's head and payload, or 0 and an error |
 //!
 //! A function with too many inputs for that gets their address in the first argument register, and so does a loop.
@@ -15,9 +15,9 @@
 use std::arch::naked_asm;
 
 use pat_runtime::World;
-use pat_runtime::code::Function;
 use pat_runtime::error::Returned;
 
+use crate::version::Version;
 use crate::{exits, helpers};
 
 pub type Register = u8;
@@ -32,8 +32,10 @@ pub const RSI: Register = 6;
 pub const RDI: Register = 7;
 pub const WORLD: Register = 15;
 
+/// The version, and then the arguments.
+pub const CALL: [Register; 11] = [RAX, RDI, RSI, RDX, RCX, 8, 9, 10, RBX, RBP, 12];
 /// The first six are System V's too.
-pub const ARGUMENTS: [Register; 10] = [RDI, RSI, RDX, RCX, 8, 9, 10, RBX, RBP, 12];
+pub const ARGUMENTS: [Register; 10] = *CALL.last_chunk().expect("the arguments follow the version");
 pub const RESULTS: [Register; 2] = [RAX, RDX];
 pub const MAX_INPUTS_IN_REGISTERS: usize = ARGUMENTS.len() / 2;
 /// What a System V function may overwrite, of the registers that hold variables.
@@ -58,7 +60,7 @@ pub struct Saved {
 #[unsafe(naked)]
 pub unsafe extern "sysv64" fn enter(
     world: &mut World,
-    function: &Function,
+    version: Option<&Version>,
     arguments: &[u64; ARGUMENTS.len()],
     code: usize,
     calls_left: usize,
@@ -84,7 +86,7 @@ pub unsafe extern "sysv64" fn enter(
     )
 }
 
-/// The entry of a function that has no machine code, and where one that has goes when it is short of stack.
+/// The entry of a version that has no machine code, and where one that has goes when it is short of stack.
 #[unsafe(naked)]
 pub unsafe extern "sysv64" fn call_runtime() {
     naked_asm!(
@@ -141,3 +143,4 @@ macro_rules! preserving {
 }
 preserving!(free, helpers::free);
 preserving!(unshare, helpers::unshare);
+preserving!(find_object, helpers::find_object);

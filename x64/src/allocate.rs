@@ -8,7 +8,7 @@ use regalloc2::{
     RegClass, RegallocOptions, VReg,
 };
 
-use crate::abi::{ARGUMENTS, FLOAT_REGISTERS, PRESERVED, RAX, RCX, RDX, RESULTS, Register, VOLATILE};
+use crate::abi::{ARGUMENTS, CALL, FLOAT_REGISTERS, PRESERVED, RAX, RCX, RDX, RESULTS, Register, VOLATILE};
 use crate::exits::Location;
 use crate::ssa::{Graph, IntOp, Kind, Op, Placement, Var, Word};
 
@@ -73,7 +73,8 @@ pub fn allocate(graph: &Graph) -> Option<Allocated<'_>> {
 /// The register that an input must be in, if it matters.
 fn fixed_input(kind: Kind, position: usize) -> Option<Register> {
     match (kind, position) {
-        (Kind::CallHelper(_) | Kind::CallFunction(..), _) => Some(ARGUMENTS[position]),
+        (Kind::CallHelper(_), _) => Some(ARGUMENTS[position]),
+        (Kind::CallFunction(_), _) => Some(CALL[position]),
         (Kind::Return, _) => Some(RESULTS[position]),
         (Kind::MultiplyHigh | Kind::Divide, 0) => Some(RAX),
         (Kind::Int(IntOp::ShiftLeft | IntOp::ShiftRight | IntOp::ShiftRightUnsigned), 1) => Some(RCX),

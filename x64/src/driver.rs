@@ -1,14 +1,14 @@
-//! Decides when to compile, enters the code, and throws it away when it exits too often.
+//! Decides when to compile, and enters the code.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 use pat_runtime::bytecode::Register;
 use pat_runtime::code::{Function, FunctionId};
-use pat_runtime::interpreter::Activation;
-use pat_runtime::jit::{Jit, LoopOutcome, Patience};
+use pat_runtime::interpreter;
+use pat_runtime::jit::{Departure, Jit, LoopOutcome, Patience};
 use pat_runtime::value::Types;
 use pat_runtime::world::COMPILER_STACK;
 use pat_runtime::{Result, Value, World};
@@ -16,10 +16,12 @@ use smallvec::SmallVec;
 
 use crate::abi::{self, ARGUMENTS, DEPTH_RESERVE, MAX_INPUTS_IN_REGISTERS};
 use crate::emit::{self, MachineCode};
-use crate::exits::Exit;
+use crate::exits::Site;
+use crate::health::{Gate, Health};
 use crate::statistics::{self, Compilation};
 use crate::translate::{self, Entry, Request};
-use crate::{Mode, allocate};
+use crate::version::{Inputs, Version, Versions};
+use crate::{Mode, Options, allocate, inspect};
 
 /// From this generation on, code that has never run is compiled too, so that a function with many rare branches is
 /// not compiled again for each.
@@ -29,64 +31,6 @@ const THOROUGH_GENERATION: u32 = 4;
 const FIRST_OFFER: Patience = Patience { calls: 500, iterations: 500 };
 /// How much longer other code waits. By then the interpreter has spent about as long on it as compiling will take.
 const SECOND_OFFER: u32 = 3500;
-
-/// A function, and the position of a `Repeat` if it is entered there.
-type Key = (FunctionId, Option<usize>);
-
-/// How one piece of machine code is faring.
-pub struct Health {
-    function: Rc<Function>,
-    repeat: Option<usize>,
-    /// How many exits it may take. Each generation may take twice as many, so compiling never dominates.
-    tolerance: u64,
-    /// How long to interpret after that, to learn more.
-    pause: u32,
-    pub exits: Cell<u64>,
-    is_retired: Cell<bool>,
-    /// What a loop leaves for the interpreter that entered it.
-    pub handed_back: Cell<Vec<Activation>>,
-}
-
-impl Health {
-    pub fn is_loop(&self) -> bool {
-        self.repeat.is_some()
-    }
-
-    pub fn count(&self, exit: &Exit) {
-        if exit.visits.get().is_power_of_two() {
-            return;
-        }
-        self.exits.set(self.exits.get() + 1);
-        let taken = exit.taken.replace(exit.taken.get().saturating_add(1));
-        if self.exits.get() >= self.tolerance && taken > 0 && !self.is_retired.get() {
-            // The interpreter has been here since the bet was made. If it learnt nothing, the same bet must not recur.
-            let feedback = &exit.snapshot.innermost().instruction().feedback;
-            if feedback.evidence() == exit.snapshot.evidence {
-                feedback.strikes.set(feedback.strikes.get().saturating_add(1));
-            }
-            self.retire();
-        }
-    }
-
-    /// The code stays right, and calls that are in it finish there. It is only never entered again.
-    fn retire(&self) {
-        self.is_retired.set(true);
-        if !self.is_loop() {
-            self.function.entry.set(uncompiled());
-        }
-        countdown(&self.function, self.repeat).set(self.pause);
-    }
-}
-
-/// The entry of a function that has no machine code.
-pub fn uncompiled() -> usize {
-    abi::call_runtime as *const () as usize
-}
-
-fn countdown(function: &Function, repeat: Option<usize>) -> &Cell<u32> {
-    let at_repeat = repeat.zip(function.bytecode()).map(|(at, bytecode)| &bytecode.instructions[at].feedback.countdown);
-    at_repeat.unwrap_or(&function.countdown)
-}
 
 struct Compiled {
     code: MachineCode,
@@ -99,54 +43,89 @@ struct Compiled {
 }
 
 pub struct Driver {
-    mode: Mode,
-    offered: RefCell<HashSet<Key>>,
-    latest: RefCell<HashMap<Key, Rc<Compiled>>>,
+    options: Options,
+    versions: RefCell<HashMap<FunctionId, Versions>>,
+    /// Like the next, by the keys of gates.
+    offered: RefCell<HashSet<usize>>,
+    latest: RefCell<HashMap<usize, Rc<Compiled>>>,
     /// Retired code may still be on the stack, so nothing is freed before the world.
     all: RefCell<Vec<(Rc<Compiled>, Compilation)>>,
+    too_large: RefCell<Vec<Site>>,
 }
 
 impl Driver {
-    pub fn new(mode: Mode) -> Driver {
-        Driver { mode, offered: RefCell::default(), latest: RefCell::default(), all: RefCell::default() }
+    pub fn new(options: Options) -> Driver {
+        let (versions, offered, latest, all, too_large) = Default::default();
+        Driver { options, versions, offered, latest, all, too_large }
+    }
+
+    pub fn first_offer(&self) -> Patience {
+        match self.options.mode {
+            Mode::Adaptive => FIRST_OFFER,
+            Mode::Eager | Mode::ForceExits => Patience { calls: 1, iterations: 1 },
+        }
+    }
+
+    /// See [`Versions::choose`].
+    pub fn version(&self, function: &Rc<Function>, lendable: Inputs, uncounted: Inputs) -> Rc<Version> {
+        let mut versions = self.versions.borrow_mut();
+        versions.entry(function.id).or_insert_with(|| Versions::new(function, self)).choose(lendable, uncounted, self)
+    }
+
+    /// Makes a call that machine code could not, with inputs that are all owned.
+    pub fn call_uncompiled(&self, world: &mut World, version: &Version, inputs: &mut [Value]) -> Result<Value> {
+        let (function, countdown) = (&version.function, version.countdown());
+        // A fiber that was suspended when its world was relinked may call a function that has been replaced.
+        if version.lent == 0 || !Rc::ptr_eq(world.code.function(function.id), function) {
+            return world.run_function(function.id, inputs);
+        }
+        if !version.is_compiled() && countdown.replace(countdown.get().saturating_sub(1)) == 0 {
+            self.compile_version(world, self.version(function, version.lent, 0));
+        }
+        // The call counts for this version alone, so that the plain one is compiled only if it is needed too.
+        if Version::plain(function).is_some_and(Version::is_compiled) {
+            world.run_function(function.id, inputs)
+        } else {
+            interpreter::interpret(world, function, inputs)
+        }
+    }
+
+    fn compile_version(&self, world: &mut World, version: Rc<Version>) -> Option<usize> {
+        let compiled = self.compile(world, &Gate::Call(version.clone()), Entry::Call(version.lent))?;
+        version.entry.set(compiled.code.address());
+        Some(version.entry.get())
     }
 
     /// If it cannot be compiled, it is not offered again.
-    fn compile(&self, world: &mut World, function: &Rc<Function>, entry: Entry) -> Option<Rc<Compiled>> {
-        let repeat = entry.repeat();
-        let is_first_offer = self.mode == Mode::Adaptive && self.offered.borrow_mut().insert((function.id, repeat));
-        if is_first_offer && !function.bytecode().is_some_and(translate::is_integer_code) {
-            countdown(function, repeat).set(SECOND_OFFER);
+    fn compile(&self, world: &mut World, gate: &Gate, entry: Entry) -> Option<Rc<Compiled>> {
+        let bytecode = gate.function().bytecode()?;
+        let is_first_offer = self.options.mode == Mode::Adaptive && self.offered.borrow_mut().insert(gate.key());
+        if is_first_offer && !translate::is_integer_code(bytecode) {
+            gate.countdown().set(SECOND_OFFER);
             return None;
         }
         let mut compiled = None;
         let _ = world.with_room(COMPILER_STACK, |world| {
-            compiled = self.try_compile(world, function, entry);
+            compiled = self.try_compile(world, gate, entry);
             Ok(())
         });
         if compiled.is_none() {
-            countdown(function, repeat).set(u32::MAX);
+            gate.countdown().set(u32::MAX);
+            let position = if let Gate::Loop(_, repeat) = gate { *repeat } else { 0 };
+            self.too_large.borrow_mut().push(Site { function: gate.function().clone(), position, base: 0 });
         }
         compiled
     }
 
-    fn try_compile(&self, world: &mut World, function: &Rc<Function>, entry: Entry) -> Option<Rc<Compiled>> {
-        let (start, key) = (Instant::now(), (function.id, entry.repeat()));
-        let generation = self.latest.borrow().get(&key).map_or(0, |earlier| earlier.generation + 1);
-        let (tolerance, pause) = if self.mode == Mode::Adaptive { (40_u64, 20) } else { (1, 0) };
-        let health = Rc::new(Health {
-            function: function.clone(),
-            repeat: key.1,
-            tolerance: tolerance << generation.min(32),
-            pause,
-            exits: 0.into(),
-            is_retired: false.into(),
-            handed_back: Cell::default(),
-        });
-        let request = Request { function, entry: &entry, is_thorough: generation >= THOROUGH_GENERATION };
+    fn try_compile(&self, world: &mut World, gate: &Gate, entry: Entry) -> Option<Rc<Compiled>> {
+        let (start, function, mode) = (Instant::now(), gate.function(), self.options.mode);
+        let generation = self.latest.borrow().get(&gate.key()).map_or(0, |earlier| earlier.generation + 1);
+        let (tolerance, pause) = if mode == Mode::Adaptive { (40_u64, 20) } else { (1, 0) };
+        let health = Rc::new(Health::new(gate.clone(), tolerance << generation.min(32), pause));
+        let request = Request { function, entry: &entry, driver: self, is_thorough: generation >= THOROUGH_GENERATION };
         let translation = translate::translate(world, &request)?;
         let allocation = allocate::allocate(&translation.graph)?;
-        let code = emit::emit(&translation.graph, &allocation, &health, self.mode == Mode::ForceExits)?;
+        let code = emit::emit(&translation.graph, &allocation, &health, mode == Mode::ForceExits)?;
         let compilation = Compilation {
             function: function.clone(),
             is_loop: health.is_loop(),
@@ -154,9 +133,10 @@ impl Driver {
             bytes: code.size(),
             time: start.elapsed(),
         };
+        inspect::show(world, self.options, gate, &translation.graph, &code);
         let inputs = if let Entry::Loop { live, .. } = entry { live } else { Vec::new() };
         let compiled = Rc::new(Compiled { code, health, generation, inputs, _constants: translation.constants });
-        self.latest.borrow_mut().insert(key, compiled.clone());
+        self.latest.borrow_mut().insert(gate.key(), compiled.clone());
         self.all.borrow_mut().push((compiled.clone(), compilation));
         Some(compiled)
     }
@@ -169,7 +149,8 @@ impl Driver {
         repeat: usize,
         registers: &[Value],
     ) -> Option<Rc<Compiled>> {
-        let latest = self.latest.borrow().get(&(function.id, Some(repeat))).cloned();
+        let gate = Gate::Loop(function.clone(), repeat);
+        let latest = self.latest.borrow().get(&gate.key()).cloned();
         let tag = |register: Register| registers[register as usize].tag();
         let mut live = match latest {
             Some(code) if !code.health.is_retired.get() && code.inputs.iter().all(|&(r, is)| is.contains(tag(r))) => {
@@ -185,18 +166,18 @@ impl Driver {
             let seen = Types::of(tag(*register));
             *types = if types.is_empty() || seen.is_within(*types) { *types | seen } else { Types::ALL };
         }
-        self.compile(world, function, Entry::Loop { repeat, live })
+        self.compile(world, &gate, Entry::Loop { repeat, live })
     }
 }
 
 /// Moves the inputs out.
 ///
 /// # Safety
-/// The code must be this world's, for this function, and expect just these inputs, in registers or not.
+/// The code must be this world's, for this version if it is no loop, and expect just these inputs, in registers or not.
 #[inline]
 unsafe fn run(
     world: &mut World,
-    function: &Function,
+    version: Option<&Version>,
     code: usize,
     inputs: impl Iterator<Item = Value>,
     in_registers: bool,
@@ -210,29 +191,27 @@ unsafe fn run(
     }
     let calls_left = world.calls_left;
     // SAFETY: the caller vouches for the code, and the arguments follow the convention.
-    let result = unsafe { abi::enter(world, function, &arguments, code, calls_left).into_result() };
+    let result = unsafe { abi::enter(world, version, &arguments, code, calls_left).into_result() };
     world.calls_left = calls_left;
     result
 }
 
 impl Jit for Driver {
     fn patience(&self) -> Patience {
-        match self.mode {
-            Mode::Adaptive => FIRST_OFFER,
-            Mode::Eager | Mode::ForceExits => Patience { calls: 1, iterations: 1 },
-        }
+        self.first_offer()
     }
 
     fn call(&self, world: &mut World, function: &Rc<Function>, arguments: &mut [Value]) -> Option<Result<Value>> {
         if world.calls_left < DEPTH_RESERVE {
             return None;
         }
-        if [0, uncompiled()].contains(&function.entry.get()) {
-            function.entry.set(self.compile(world, function, Entry::Call)?.code.address());
-        }
+        let code = match Version::plain(function).filter(|version| version.is_compiled()) {
+            Some(version) => version.entry.get(),
+            None => self.compile_version(world, self.version(function, 0, 0))?,
+        };
         let in_registers = arguments.len() <= MAX_INPUTS_IN_REGISTERS;
         // SAFETY: the entry is the function's code, and the runtime passes as many arguments as it has inputs.
-        unsafe { run(world, function, function.entry.get(), arguments.iter_mut().map(Value::take), in_registers) }
+        unsafe { run(world, Version::plain(function), code, arguments.iter_mut().map(Value::take), in_registers) }
     }
 
     fn enter_loop(
@@ -249,8 +228,18 @@ impl Jit for Driver {
         };
         let inputs = compiled.inputs.iter().map(|&(register, _)| registers[register as usize].take());
         // SAFETY: the code was compiled for these registers, and accepts the types that are in them.
-        let result = unsafe { run(world, function, compiled.code.address(), inputs, false) };
+        let result = unsafe { run(world, None, compiled.code.address(), inputs, false) };
         result.map_or_else(|| LoopOutcome::Left(compiled.health.handed_back.take()), LoopOutcome::Finished)
+    }
+
+    fn departures(&self) -> Vec<Departure> {
+        let (all, too_large) = (self.all.borrow(), self.too_large.borrow());
+        let taken = all.iter().flat_map(|(compiled, _)| &compiled.code.exits).filter(|exit| exit.taken.get() > 0);
+        let exits = taken.map(|exit| (exit.snapshot.innermost(), exit.reason(), exit.taken.get()));
+        let refusals = too_large.iter().map(|site| (site, "the function is too large to compile", 1));
+        let departure =
+            |(site, reason, count): (&Site, _, u32)| Departure { place: site.place(), reason, count: count.into() };
+        exits.chain(refusals).map(departure).collect()
     }
 
     fn statistics(&self) -> String {

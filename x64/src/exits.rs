@@ -3,15 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use pat_runtime::bytecode::{Instruction, Register};
+use pat_runtime::bytecode::{Action, Instruction, Register};
 use pat_runtime::code::Function;
 use pat_runtime::error::{Place, Returned};
 use pat_runtime::interpreter::{self, Activation};
 use pat_runtime::{Error, Value, World};
 
 use crate::abi::{self, Saved};
-use crate::driver::Health;
+use crate::health::Health;
 use crate::helpers::borrow;
+use crate::ssa::{Check, Kind};
 
 /// An instruction in one of the calls that a piece of machine code is running.
 #[derive(Clone)]
@@ -25,6 +26,10 @@ pub struct Site {
 impl Site {
     pub fn instruction(&self) -> &Instruction {
         &self.function.bytecode().expect("a function runs before it is compiled").instructions[self.position]
+    }
+
+    pub fn place(&self) -> Place {
+        Place { function: self.function.id, span: self.instruction().span }
     }
 }
 
@@ -82,9 +87,26 @@ pub enum Location {
 pub struct Exit {
     pub snapshot: Snapshot<Location>,
     pub health: Rc<Health>,
+    /// Of the op that takes it.
+    pub kind: Kind,
     /// Counted only when exits are forced.
     pub visits: Cell<u64>,
     pub taken: Cell<u32>,
+}
+
+impl Exit {
+    /// Which bet was lost, in a user's words.
+    pub fn reason(&self) -> &'static str {
+        let is_branch = matches!(self.snapshot.innermost().instruction().action, Action::Branch { .. });
+        match self.kind {
+            Kind::Exit => "this code had not run before",
+            Kind::Checked(_) => "an integer outgrew 64 bits",
+            Kind::Guard(Check::Tag { .. }, _) => "a value had a type not seen here before",
+            _ if is_branch => "the test went a way that it had not before",
+            Kind::Guard(Check::InBounds, _) => "an index or a key was not where it had been",
+            _ => "a callee, a key or a number's sign or size was not as before",
+        }
+    }
 }
 
 /// # Safety
@@ -134,8 +156,7 @@ pub unsafe extern "sysv64" fn take(
 }
 
 fn pass_through(calls: &[Site], error: Error) -> Error {
-    let place = |site: &Site| Place { function: site.function.id, span: site.instruction().span };
-    calls.iter().rev().map(place).fold(error, Error::passing)
+    calls.iter().rev().map(Site::place).fold(error, Error::passing)
 }
 
 fn activations(

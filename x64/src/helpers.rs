@@ -2,11 +2,11 @@
 //!
 //! Only machine code calls them, and it passes the words of live values: that is what makes each of them sound.
 
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::slice;
 
 use pat_runtime::bytecode::Test;
-use pat_runtime::code::Function;
+use pat_runtime::code::Target;
 use pat_runtime::error::Returned;
 use pat_runtime::hosts;
 use pat_runtime::value::{Tag, layout};
@@ -14,6 +14,7 @@ use pat_runtime::world::Object;
 use pat_runtime::{Value, World};
 
 use crate::abi::MAX_INPUTS_IN_REGISTERS;
+use crate::version::{Inputs, Version};
 
 /// # Safety
 /// The words must be those of a value that outlives the result.
@@ -25,19 +26,28 @@ pub unsafe fn borrow(head: u64, payload: u64) -> ManuallyDrop<Value> {
 /// `registers` holds the argument registers.
 pub unsafe extern "sysv64" fn call_function(
     world: &mut World,
-    function: &Function,
+    version: &Version,
     registers: *mut Value,
     calls_left: usize,
 ) -> Returned {
-    // SAFETY: the registers hold the owned inputs, or else the first holds their address.
-    let inputs = unsafe {
-        let in_registers = function.inputs() <= MAX_INPUTS_IN_REGISTERS;
-        slice::from_raw_parts_mut(if in_registers { registers } else { *registers.cast() }, function.inputs())
+    let count = version.function.inputs();
+    // SAFETY: the registers hold the inputs, or else the first holds their address. A version's driver outlives it.
+    let (inputs, driver) = unsafe {
+        let start = if count <= MAX_INPUTS_IN_REGISTERS { registers } else { *registers.cast() };
+        (slice::from_raw_parts_mut(start, count), &*version.driver)
     };
+    let lent = inputs.iter().zip(0..Inputs::BITS).filter(|&(_, index)| version.lent >> index & 1 == 1);
+    lent.for_each(|(input, _)| mem::forget(input.clone()));
     world.calls_left = calls_left;
-    let result = world.with_room(0, |world| world.run_function(function.id, inputs));
+    let result = world.with_room(0, |world| driver.call_uncompiled(world, version, inputs));
     inputs.fill(Value::UNIT);
     result.into()
+}
+
+/// The plain version of what a closure runs, if there is one and it takes this many arguments.
+pub extern "sysv64" fn find_version(world: &World, target: i64, arguments: usize) -> Option<&Version> {
+    let Target::Function(id) = Target::decode(target) else { return None };
+    world.code.made(id).filter(|function| function.parameters == arguments).and_then(Version::plain)
 }
 
 /// Borrows both values.
@@ -47,11 +57,10 @@ pub unsafe extern "sysv64" fn passes(head: u64, payload: u64, head2: u64, payloa
     hosts::passes(*test, &first, &second).map(Value::from).into()
 }
 
-/// Finds nothing while the world may not change, so what it finds may be written to.
 pub unsafe extern "sysv64" fn find_object(head: u64, payload: u64, world: &mut World) -> Option<&mut Object> {
     // SAFETY: the caller holds the name.
     let name = unsafe { borrow(head, payload) };
-    if world.is_frozen() { None } else { world.objects.find_mut(&name) }
+    world.objects.find_mut(&name)
 }
 
 /// Borrows the key. The caller owns the whole, whose words do not change.

@@ -15,10 +15,13 @@ mod allocate;
 mod driver;
 mod emit;
 mod exits;
+mod health;
 mod helpers;
+mod inspect;
 mod ssa;
 mod statistics;
 mod translate;
+mod version;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -35,6 +38,21 @@ pub enum Mode {
     ForceExits,
 }
 
-pub fn factory(mode: Mode) -> JitFactory {
-    Arc::new(move || Rc::new(driver::Driver::new(mode)))
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub mode: Mode,
+    /// Whether to list each compilation on the world's stderr.
+    pub dumps: bool,
+    pub writes_perf_map: bool,
+}
+
+impl From<Mode> for Options {
+    fn from(mode: Mode) -> Options {
+        Options { mode, dumps: false, writes_perf_map: false }
+    }
+}
+
+pub fn factory(options: impl Into<Options>) -> JitFactory {
+    let options = options.into();
+    Arc::new(move || Rc::new(driver::Driver::new(options)))
 }

@@ -1,5 +1,6 @@
 //! Machine-level code in static single assignment form. It knows words and memory, and little of PatLang.
 
+use std::fmt;
 use std::ops::Not;
 
 use pat_runtime::value::Tag;
@@ -38,6 +39,17 @@ impl Word {
 
     pub fn var(self) -> Option<Var> {
         if let Word::Var(var) = self { Some(var) } else { None }
+    }
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Word::Known(value) => write!(out, "{value}"),
+            Word::Var(var) => write!(out, "{}{}", if var.is_float() { "f" } else { "v" }, var.index()),
+            Word::World => out.write_str("world"),
+            Word::Scratch => out.write_str("scratch"),
+        }
     }
 }
 
@@ -180,8 +192,10 @@ pub enum Kind {
     PublishDepth(u32),
     /// Calls the System V function at this address.
     CallHelper(usize),
-    /// Calls the function at this address through its entry, from inside this many inlined calls.
-    CallFunction(usize, u32),
+    /// Takes a version's address and the arguments, and calls it from inside this many inlined calls.
+    CallFunction(u32),
+    /// Takes the words of a name and its entry among the recent objects. Gives the object's address, or 0.
+    FindObject,
     /// Exits unless the check has this outcome.
     Guard(Check, bool),
     /// The rest end a block. This one goes to the first block if the check has this outcome.

@@ -47,6 +47,26 @@ impl Bytecode {
     }
 }
 
+/// An instruction a line, with the types of the results that it has given.
+impl fmt::Display for Bytecode {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, Instruction { action, result, operands, feedback, .. }) in self.instructions.iter().enumerate() {
+            let name = action.host_name().map_or_else(|| format!("{action:?}"), str::to_owned);
+            let shown = |operand: &Operand| match operand.register() {
+                Some(_) => format!("{operand:?}"),
+                None => self.constants[operand.index()].excerpt(),
+            };
+            let operands = Vec::from_iter(operands.iter().map(shown)).join(", ");
+            if action.has_result() {
+                writeln!(out, "{position:4}  r{result} = {name} {operands}  {:?}", feedback.result())?;
+            } else {
+                writeln!(out, "{position:4}  {name} {operands}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
 pub struct Instruction {
     pub action: Action,
     /// Meaningful only if the action [has a result](Action::has_result).

@@ -41,8 +41,8 @@ pub struct Function {
     pub has_captures: bool,
     /// Calls left before the JIT is offered it.
     pub countdown: Cell<u32>,
-    /// The address at which machine code calls it. Only the JIT reads or writes this.
-    pub entry: Cell<usize>,
+    /// The address of what the JIT keeps for it, or 0. Only the JIT reads or writes this.
+    pub compiled: Cell<usize>,
     source: Source,
     pub(super) bytecode: OnceCell<Bytecode>,
 }
@@ -68,7 +68,7 @@ impl Function {
             parameters: source.ir().parameters as usize,
             has_captures: source.ir().captures > 0,
             countdown: countdown.into(),
-            entry: 0.into(),
+            compiled: 0.into(),
             source,
             bytecode: OnceCell::new(),
         }

@@ -105,6 +105,12 @@ impl Code {
         self.functions[id.0 as usize].as_ref().expect("it has just been made")
     }
 
+    /// The function, if it has been referred to.
+    #[inline]
+    pub fn made(&self, id: FunctionId) -> Option<&Function> {
+        self.functions.get(id.0 as usize)?.as_deref()
+    }
+
     #[cold]
     fn instantiate(&mut self, id: FunctionId) {
         let source = match self.units[..self.units.partition_point(|unit| unit.first_function <= id.0)].last() {

@@ -118,7 +118,7 @@ pub(super) fn cannot_fail(update: &str, part: &Value, others: &[Value]) -> bool 
 
 fn vacate_field(world: &mut World, name: Value, field: Value, part: Value, update: Text, others: Rest) {
     if part.tag().is_heap()
-        && world.frozen_before.is_none()
+        && !world.is_frozen()
         && cannot_fail(&update, &part, &others.0)
         && let Some(object) = world.objects.find_mut(&name)
         && object.fields.get(&field).is_some()

@@ -81,8 +81,15 @@ fn run(world: &mut World, stack: &mut Stack, mut frame: Frame) -> Result<Value> 
 
 /// Runs until the outermost call ends or any fails, and leaves `last` at the call that did.
 fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
-    let mut frame = *last;
-    let mut window = stack.window(&frame);
+    let (mut frame, mut window): (Frame, Window);
+    macro_rules! switch_to {
+        ($frame:expr) => {{
+            frame = $frame;
+            window = stack.window(&frame);
+            world.marker.interpreting(frame.function().id);
+        }};
+    }
+    switch_to!(*last);
     macro_rules! attempt {
         ($result:expr) => {
             match $result {
@@ -107,8 +114,7 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
     }
     macro_rules! call {
         ($id:expr, $operands:expr, $closure:expr) => {{
-            frame = attempt!(call(world, stack, frame, $id, $operands, $closure));
-            window = stack.window(&frame);
+            switch_to!(attempt!(call(world, stack, frame, $id, $operands, $closure)));
             continue;
         }};
     }
@@ -190,8 +196,7 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
                     }
                     LoopOutcome::Left(activations) => {
                         world.calls_left -= activations.len() - 1;
-                        frame = stack.replace(&frame, activations);
-                        window = stack.window(&frame);
+                        switch_to!(stack.replace(&frame, activations));
                         continue;
                     }
                 }
@@ -206,7 +211,11 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
             }
             action => {
                 match action {
-                    Action::Host(host) => attempt!(window.call_host(instruction, host, world)),
+                    Action::Host(host) => {
+                        attempt!(window.call_host(instruction, host, world));
+                        // It may have called back.
+                        world.marker.interpreting(frame.function().id);
+                    }
                     Action::Drop => window.release_all(instruction),
                     Action::Build(tag) => window.build(instruction, tag),
                     Action::Vacate => window.vacate(instruction),
@@ -217,8 +226,7 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
         };
         let Some(caller) = stack.waiting.pop() else { return Stop::Returned(returned) };
         world.calls_left += 1;
-        frame = caller;
-        window = stack.window(&frame);
+        switch_to!(caller);
         receive(window, frame.running(), returned);
     }
 }

@@ -64,7 +64,7 @@ pub mod layout {
     pub use super::free::free;
     pub use super::list::unshare;
     pub use super::text::SHORT_CAPACITY;
-    pub use super::vector::ITEMS_OFFSET as VECTOR_ITEMS_OFFSET;
+    pub use super::vector::{ITEMS_OFFSET as VECTOR_ITEMS_OFFSET, SERIAL_OFFSET as VECTOR_SERIAL_OFFSET};
 }
 
 const _: () = assert!(cfg!(target_endian = "little"), "the tag must be a value's first byte");

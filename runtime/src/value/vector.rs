@@ -13,6 +13,7 @@ use super::{List, Tag, Value};
 
 /// From a vec's payload to the list that it holds.
 pub const ITEMS_OFFSET: usize = Shared::<Contents>::CONTENTS_OFFSET + offset_of!(Contents, items);
+pub const SERIAL_OFFSET: usize = Shared::<Contents>::CONTENTS_OFFSET + offset_of!(Contents, serial);
 
 #[derive(Clone)]
 #[repr(transparent)]

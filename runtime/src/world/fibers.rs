@@ -67,7 +67,7 @@ impl Drop for Fiber {
 struct Current {
     yielder: *const Yielder<Input, Output>,
     /// It cannot be suspended from under a `parallel_map` that it began.
-    frozen_before: Option<u64>,
+    frozen_before: u64,
 }
 
 #[derive(Default)]

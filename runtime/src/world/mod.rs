@@ -7,8 +7,12 @@ mod events;
 #[cfg(feature = "native")]
 mod fibers;
 pub mod logic;
+mod marker;
 mod objects;
 pub(crate) mod planning;
+#[cfg(feature = "native")]
+mod profile;
+mod recent;
 mod relink;
 mod report;
 mod snapshot;
@@ -32,6 +36,7 @@ pub use events::Handlers;
 pub(crate) use fibers::{Fiber, Step};
 #[cfg(feature = "native")]
 pub use fibers::{MAX_FIBERS, MAX_NESTED_FIBERS};
+pub use marker::Marker;
 pub use objects::{Amendment, ClassId, Object, Objects};
 pub use snapshot::Snapshot;
 pub use stack::{COMPILER_STACK, with_stack};
@@ -119,10 +124,11 @@ pub struct World {
     /// How many more calls may nest.
     pub calls_left: usize,
     pub watch: Watch,
+    pub marker: Marker,
     pub(crate) machine_stack: MachineStack,
     pub(crate) spare_stacks: Vec<Stack>,
-    /// Inside `parallel_map`: the first serial that it gave out. Nothing older may be changed.
-    pub(crate) frozen_before: Option<u64>,
+    /// Inside `parallel_map`: the first serial that it gave out. Nothing older may be changed. Outside it, 0.
+    pub(crate) frozen_before: u64,
     pub(crate) next_serial: u64,
     vectors: Vectors,
     #[cfg(feature = "native")]
@@ -134,6 +140,7 @@ pub struct World {
 
 /// Where machine code finds what it reads and writes in a world.
 pub mod layout {
+    pub use super::recent::{MULTIPLIER as RECENT_MULTIPLIER, OBJECT_OFFSET as RECENT_OBJECT};
     use super::{MachineStack, Object, World, offset_of};
 
     pub const EPOCH: usize = offset_of!(World, epoch);
@@ -141,6 +148,9 @@ pub mod layout {
     pub const STEPS_LEFT: usize = offset_of!(World, watch.steps_left);
     /// A call must not start with the stack pointer below this word.
     pub const STACK_LIMIT: usize = offset_of!(World, machine_stack) + offset_of!(MachineStack, limit);
+    pub const FROZEN_BEFORE: usize = offset_of!(World, frozen_before);
+    pub const RECENT_START: usize = offset_of!(World, objects.recent.start);
+    pub const RECENT_MASK: usize = offset_of!(World, objects.recent.mask);
     pub const OBJECT_FIELDS: usize = offset_of!(Object, fields);
     pub const OBJECT_CLASS: usize = offset_of!(Object, class);
 }
@@ -169,8 +179,9 @@ impl World {
             watch: Watch::new(setup.interruptible, setup.max_steps),
             machine_stack: MachineStack::default(),
             spare_stacks: Vec::new(),
-            frozen_before: None,
-            next_serial: 0,
+            frozen_before: 0,
+            next_serial: 1,
+            marker: Marker::default(),
             vectors: Vectors::default(),
             #[cfg(feature = "native")]
             fibers: fibers::Fibers::default(),
@@ -209,13 +220,13 @@ impl World {
     /// Whether it is inside `parallel_map`, and so may not change.
     #[inline]
     pub fn is_frozen(&self) -> bool {
-        self.frozen_before.is_some()
+        self.frozen_before != 0
     }
 
     /// Refuses a change to the world from inside `parallel_map`. `change` completes "cannot ...".
     #[inline]
     pub(crate) fn check_writable(&self, change: &str) -> Result<()> {
-        if self.frozen_before.is_some() {
+        if self.is_frozen() {
             fail!("a function under parallel_map cannot {change}");
         }
         Ok(())
@@ -224,7 +235,7 @@ impl World {
     /// The same, for a change to the vec or handle with this serial.
     #[inline]
     pub(crate) fn check_own(&self, serial: u64) -> Result<()> {
-        if self.frozen_before.is_some_and(|first| serial < first) {
+        if serial < self.frozen_before {
             fail!("a function under parallel_map cannot change a handle that it did not make");
         }
         Ok(())

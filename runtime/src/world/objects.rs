@@ -3,10 +3,11 @@
 //! An object's reference is its name, a string like any other, so every use starts with a lookup. An object stays at
 //! one address until it is deleted, which lets machine code look it up once for a run of field accesses.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, UnsafeCell};
 
 use hashbrown::{HashMap, HashSet};
 
+use super::recent::Recent;
 use crate::value::{Closure, Fields, Text, Value};
 
 /// An index into a world's classes.
@@ -59,7 +60,8 @@ struct Inherited {
 
 #[derive(Default)]
 pub struct Objects {
-    by_name: HashMap<Value, Box<Object>>,
+    by_name: HashMap<Value, Box<UnsafeCell<Object>>>,
+    pub(super) recent: Recent,
     classes: Vec<Class>,
     class_ids: HashMap<Text, ClassId>,
     /// Whether any object has ever had a field that hides `.length` or `.len`.
@@ -68,26 +70,50 @@ pub struct Objects {
 
 impl Objects {
     #[inline]
+    fn address(&self, name: &Value) -> Option<*mut Object> {
+        self.recent.get(name).or_else(|| self.look_up(name))
+    }
+
+    #[inline(never)]
+    fn look_up(&self, name: &Value) -> Option<*mut Object> {
+        self.by_name.get(name).map(|object| object.get()).inspect(|&object| self.recent.keep(name, object))
+    }
+
+    #[inline]
     pub fn find(&self, name: &Value) -> Option<&Object> {
-        self.by_name.get(name).map(Box::as_ref)
+        // SAFETY: an object is forgotten as it is deleted, and neither that nor a change can happen during the borrow.
+        self.address(name).map(|object| unsafe { &*object })
     }
 
     #[inline]
     pub fn find_mut(&mut self, name: &Value) -> Option<&mut Object> {
-        self.by_name.get_mut(name).map(Box::as_mut)
+        // SAFETY: as in `find`, and the borrow is the only one.
+        self.address(name).map(|object| unsafe { &mut *object })
     }
 
     #[inline]
     pub(crate) fn find_or_add(&mut self, name: &Value) -> &mut Object {
-        self.by_name.entry_ref(name).or_insert_with(|| Box::new(Object { fields: Fields::default(), class: CLASSLESS }))
+        let object = self.address(name).unwrap_or_else(|| self.add(name));
+        // SAFETY: as in `find_mut`.
+        unsafe { &mut *object }
+    }
+
+    fn add(&mut self, name: &Value) -> *mut Object {
+        if !self.recent.has_room_for(self.by_name.len() + 1) {
+            self.recent = Recent::with_room_for(self.by_name.len() + 1);
+        }
+        let object = Box::new(UnsafeCell::new(Object { fields: Fields::default(), class: CLASSLESS }));
+        self.by_name.entry_ref(name).or_insert(object).get()
     }
 
     pub(crate) fn delete(&mut self, name: &Value) {
+        self.recent.forget(name);
         self.by_name.remove(name);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Value, &Object)> {
-        self.by_name.iter().map(|(name, object)| (name, &**object))
+        // SAFETY: no object can change during the borrow.
+        self.by_name.iter().map(|(name, object)| (name, unsafe { &*object.get() }))
     }
 
     /// In the order of their ids.

@@ -40,7 +40,7 @@ impl World {
         render_error(&error.to_string(), at.as_ref(), &notes, colour)
     }
 
-    fn locate(&mut self, place: Place) -> Option<Location> {
+    pub(super) fn locate(&mut self, place: Place) -> Option<Location> {
         let function = self.function(place.function);
         self.code.locate(function, place.span)
     }

@@ -3,6 +3,7 @@
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 use pat_runtime::value::Tag;
 use pat_runtime::value::layout::CAPACITY_OFFSET;
+use pat_runtime::world::layout::RECENT_OBJECT;
 
 use super::{Emitter, Placed};
 use crate::abi;
@@ -79,6 +80,24 @@ impl<'a> Emitter<'a> {
             x64!(self; cmp Rd(placed.register(2)), [Rq(payload) + CAPACITY_OFFSET as i32]; jae =>rare);
         }
         x64!(self; cmp QWORD [Rq(payload)], 1; jne =>rare; =>done);
+    }
+
+    pub(super) fn find_object(&mut self, placed: Placed<'a>) {
+        let ([head, payload, entry], object) = ([0, 1, 2].map(|input| placed.register(input)), placed.output());
+        let done = self.assembler.new_dynamic_label();
+        let missed = self.defer(move |this| {
+            x64!(this; push r15; push r15);
+            this.call_preserving([abi::find_object::<0>, abi::find_object::<1>], &placed);
+            x64!(this; add rsp, 32; mov Rq(object), r11; jmp =>done);
+        });
+        x64!(self
+            ; cmp [Rq(entry)], Rq(head)
+            ; jne =>missed
+            ; cmp [Rq(entry) + 8], Rq(payload)
+            ; jne =>missed
+            ; mov Rq(object), [Rq(entry) + RECENT_OBJECT as i32]
+            ; =>done
+        );
     }
 
     /// Pushes the op's payload and head, and calls whichever stub keeps the registers that this code uses.

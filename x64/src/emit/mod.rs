@@ -23,21 +23,23 @@ use std::rc::Rc;
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
-use pat_runtime::code::Function;
 use pat_runtime::world::layout::{CALLS_LEFT, STACK_LIMIT};
 use regalloc2::InstPosition;
 
-use crate::abi::{self, ARGUMENTS, DEPTH_RESERVE, RESULTS, Register};
+use crate::abi::{self, ARGUMENTS, CALL, DEPTH_RESERVE, RESULTS, Register};
 use crate::allocate::Allocated;
-use crate::driver::{self, Health};
 use crate::exits::{Exit, Location};
+use crate::health::Health;
 use crate::ssa::{BlockId, Graph, Kind, Op, Placement, Word};
+use crate::version::{self, Version};
 
 pub struct MachineCode {
     /// Pages of its own, which were made executable only once they were no longer writable.
     pages: ExecutableBuffer,
+    /// How much of them comes before the data.
+    instruction_bytes: usize,
     /// The code holds their addresses.
-    _exits: Vec<Rc<Exit>>,
+    pub exits: Vec<Rc<Exit>>,
 }
 
 impl MachineCode {
@@ -47,6 +49,10 @@ impl MachineCode {
 
     pub fn size(&self) -> usize {
         self.pages.len()
+    }
+
+    pub fn instructions(&self) -> &[u8] {
+        &self.pages[..self.instruction_bytes]
     }
 }
 
@@ -114,17 +120,19 @@ pub fn emit(graph: &Graph, allocated: &Allocated<'_>, health: &Rc<Health>, force
     emitter.prologue();
     emitter.blocks();
     emitter.appendix();
+    let instruction_bytes = emitter.assembler.offset().0;
+    emitter.data();
     let bytes = emitter.assembler.finalize().expect("every label is placed");
     let mut pages = MutableBuffer::new(bytes.len()).ok()?;
     pages.set_len(bytes.len());
     pages.copy_from_slice(&bytes);
-    Some(MachineCode { pages: pages.make_exec().ok()?, _exits: emitter.exits })
+    Some(MachineCode { pages: pages.make_exec().ok()?, instruction_bytes, exits: emitter.exits })
 }
 
 impl<'a> Emitter<'a> {
     fn prologue(&mut self) {
         if !self.health.is_loop() {
-            let short = self.defer(|this| x64!(this; mov r11, QWORD driver::uncompiled() as i64; jmp r11));
+            let short = self.defer(|this| x64!(this; mov r11, QWORD version::uncompiled() as i64; jmp r11));
             x64!(self; cmp rsp, [r15 + STACK_LIMIT as i32]; jb =>short; cmp r14, DEPTH_RESERVE as i32; jb =>short);
         }
         x64!(self; sub rsp, self.frame_bytes);
@@ -169,6 +177,9 @@ impl<'a> Emitter<'a> {
         }
         x64!(self; ->exit:; call QWORD [->take_exit]);
         self.epilogue();
+    }
+
+    fn data(&mut self) {
         x64!(self; .align 8; ->take_exit:; .i64 abi::take_exit as *const () as i64);
         for (label, bits) in std::mem::take(&mut self.floats) {
             x64!(self; =>label; .i64 bits);
@@ -189,7 +200,8 @@ impl<'a> Emitter<'a> {
     fn exit(&mut self, placed: &Placed<'_>) -> DynamicLabel {
         let snapshot = &self.graph.exits[placed.op.exit.expect("this kind of op has an exit")];
         let snapshot = snapshot.map(|&word| self.allocated.saved(placed.number, word));
-        let exit = Rc::new(Exit { snapshot, health: self.health.clone(), visits: 0.into(), taken: 0.into() });
+        let (health, kind) = (self.health.clone(), placed.op.kind);
+        let exit = Rc::new(Exit { snapshot, health, kind, visits: 0.into(), taken: 0.into() });
         let address = Rc::as_ptr(&exit) as i64;
         let label = self.defer(move |this| x64!(this; mov r11, QWORD address; jmp ->exit));
         if self.forces_exits && !exit.snapshot.only_raises && placed.op.kind != Kind::Exit {
@@ -234,10 +246,11 @@ impl<'a> Emitter<'a> {
                 self.pass_constants(&placed, &ARGUMENTS);
                 x64!(self; mov r11, QWORD address as i64; call r11);
             }
-            Kind::CallFunction(function, inlined) => {
-                self.pass_constants(&placed, &ARGUMENTS);
-                let (entry, deeper) = (offset_of!(Function, entry) as i32, inlined as i8 + 1);
-                x64!(self; mov rax, QWORD function as i64; sub r14, BYTE deeper; call QWORD [rax + entry]; add r14, BYTE deeper);
+            Kind::FindObject => self.find_object(placed),
+            Kind::CallFunction(inlined) => {
+                self.pass_constants(&placed, &CALL);
+                let (entry, deeper) = (offset_of!(Version, entry) as i32, inlined as i8 + 1);
+                x64!(self; sub r14, BYTE deeper; call QWORD [rax + entry]; add r14, BYTE deeper);
             }
             Kind::Guard(check, outcome) => {
                 let exit = self.exit(&placed);

@@ -1,5 +1,6 @@
 //! Calls: by name, through values, to methods and to handlers. Each is inlined if it is small.
 
+use std::mem::offset_of;
 use std::rc::Rc;
 
 use pat_runtime::Value;
@@ -9,12 +10,14 @@ use pat_runtime::value::{Closure, Tag, Types};
 use pat_runtime::world::layout::OBJECT_CLASS;
 
 use super::Translator;
+use super::flow::Declined;
 use super::ops::Address;
-use super::path::{Path, Slot};
+use super::path::{Hold, Path, Slot};
 use crate::abi::{DEPTH_RESERVE, MAX_INPUTS_IN_REGISTERS};
-use crate::driver;
 use crate::exits::Site;
-use crate::ssa::{Check, Condition, Kind, Width, Word};
+use crate::helpers;
+use crate::ssa::{Check, Condition, IntOp, Kind, Width, Word};
+use crate::version::{Inputs, Version};
 
 /// Sizes are in instructions that have run. A tiny function is no larger than the code that would call it.
 const TINY: usize = 8;
@@ -45,21 +48,49 @@ impl Translator<'_> {
         if self.should_inline(function) {
             return self.inline(function, inputs);
         }
-        let take = |input| match input {
+        let in_registers = inputs.len() <= MAX_INPUTS_IN_REGISTERS;
+        let (lendable, uncounted) = if in_registers { self.lendable(&inputs) } else { (0, 0) };
+        let version = self.driver.version(function, lendable, uncounted);
+        let pass = |(index, &input): (usize, &Input)| match input {
+            _ if in_registers && (version.lent & lendable) >> index & 1 == 1 => self.peek_input(input),
             Input::Operand(operand) => self.take(operand),
             Input::Constant(slot) => self.retain(slot),
         };
-        let inputs: Vec<Slot> = inputs.into_iter().map(take).collect();
+        let inputs: Vec<Slot> = inputs.iter().enumerate().map(pass).collect();
         self.discard_operands(&self.instruction().operands);
-        let arguments = match inputs.len() {
-            ..=MAX_INPUTS_IN_REGISTERS => inputs.iter().flat_map(|slot| [slot.head, slot.payload]).collect(),
-            _ => vec![self.in_scratch(&inputs)],
-        };
-        if function.entry.get() == 0 {
-            function.entry.set(driver::uncompiled());
+        self.call_version(Word::Known(Rc::as_ptr(&version) as i64), &inputs);
+    }
+
+    fn peek_input(&mut self, input: Input) -> Slot {
+        match input {
+            Input::Operand(operand) => self.peek(operand),
+            Input::Constant(slot) => slot,
         }
-        let call = Kind::CallFunction(Rc::as_ptr(function) as usize, self.calls.len() as u32 - 1);
-        let returned = self.push(call, &arguments, 2, None);
+    }
+
+    /// The inputs that something will keep alive throughout the call, and those that have no count.
+    fn lendable(&mut self, inputs: &[Input]) -> (Inputs, Inputs) {
+        let moved = self.moved_registers(&self.instruction().operands);
+        let (mut lendable, mut uncounted) = (0, 0);
+        for (index, &input) in inputs.iter().enumerate() {
+            let slot = self.peek_input(input);
+            if !slot.may_be_counted() {
+                uncounted |= 1 << index;
+            } else if !matches!(slot.hold, Hold::Lent(lender) if moved.contains(&lender)) {
+                lendable |= 1 << index;
+            }
+        }
+        (lendable, uncounted)
+    }
+
+    /// Ends the instruction with a call to the version at this address.
+    fn call_version(&mut self, version: Word, inputs: &[Slot]) {
+        let mut words = vec![version];
+        match inputs.len() {
+            ..=MAX_INPUTS_IN_REGISTERS => words.extend(inputs.iter().flat_map(|slot| [slot.head, slot.payload])),
+            _ => words.push(self.in_scratch(inputs)),
+        }
+        let returned = self.push(Kind::CallFunction(self.calls.len() as u32 - 1), &words, 2, None);
         self.path().forget_the_world();
         self.give_returned(&returned);
     }
@@ -170,19 +201,21 @@ impl Translator<'_> {
         let seen = self.instruction().feedback.keys().unwrap_or_default();
         let functions: Vec<Rc<Function>> =
             seen.iter().map(|&id| self.world.code.function(FunctionId(id)).clone()).collect();
-        if !functions.is_empty() {
-            self.case(&[Types::of(Tag::Closure)], |this| {
-                let closure = this.operand(0).payload;
-                let first_slot = this.element(closure, Word::Known(0), size_of::<Value>());
-                let target = this.load_once(Width::Word, first_slot.payload(), false);
-                let runs = |function: &Function| Check::Equal.of(target, Target::Function(function.id).encode());
-                let choices = functions.iter().map(|function| (vec![runs(function)], function));
-                this.dispatch(choices.collect(), |this, function| {
-                    let closure = function.has_captures.then_some(Input::Operand(*callee));
-                    this.call_function(function, passed(arguments).chain(closure).collect());
-                });
+        self.case(&[Types::of(Tag::Closure)], |this| {
+            let closure = this.operand(0).payload;
+            let address = this.target_address(closure);
+            let target = this.load_once(Width::Word, address, false);
+            // A closure that this code has built needs no bet, however many others the instruction has seen.
+            let built = target.known().map(|target| this.function_of(Target::decode(target), arguments.len()));
+            let functions = built.map_or_else(|| functions.clone(), Vec::from_iter);
+            let runs = |function: &Function| Check::Equal.of(target, Target::Function(function.id).encode());
+            let choices = functions.iter().map(|function| (vec![runs(function)], function));
+            this.dispatch(choices.collect(), |this, function| {
+                let closure = function.has_captures.then_some(Input::Operand(*callee));
+                this.call_function(function, passed(arguments).chain(closure).collect());
             });
-        }
+            this.attempt(|this, declined| this.call_any(declined, target, arguments));
+        });
         if accepts_names && self.path.is_some() {
             let constant = self.operand(0).as_constant().map(|name| vec![Value::clone(&name)]);
             self.call_by_name(
@@ -190,6 +223,30 @@ impl Translator<'_> {
                 arguments,
             );
         }
+    }
+
+    /// Where a closure says what it runs.
+    pub(super) fn target_address(&mut self, closure: Word) -> Address {
+        self.element(closure, Word::Known(0), size_of::<Value>()).payload()
+    }
+
+    /// Calls the first operand, a closure, if it runs any function that has machine code.
+    fn call_any(&mut self, declined: &mut Declined, target: Word, arguments: &[Operand]) -> Option<()> {
+        (arguments.len() < MAX_INPUTS_IN_REGISTERS).then_some(())?;
+        let find = Kind::CallHelper(helpers::find_version as *const () as usize);
+        let version = self.push(find, &[Word::World, target, Word::Known(arguments.len() as i64)], 1, None)[0];
+        self.require(declined, !Check::Equal.of(version, 0))?;
+        self.step();
+        // The closure always follows the arguments, but only a function that takes it gets a count to give up.
+        let (closure, closures) = (self.operand(0), Address::of(version, offset_of!(Version, closures)));
+        let count = Address::of(closure.payload, 0);
+        let [before, more] = [count, closures].map(|address| self.load(Width::Word, address, false));
+        let after = self.int(IntOp::Add, before, more);
+        self.store(Width::Word, count, after);
+        let inputs = Vec::from_iter(arguments.iter().map(|&operand| self.take(operand)).chain([closure]));
+        self.discard_operands(&self.instruction().operands);
+        self.call_version(version, &inputs);
+        None
     }
 
     fn call_by_name(&mut self, names: Vec<Value>, arguments: &[Operand]) {

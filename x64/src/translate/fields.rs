@@ -5,13 +5,12 @@
 
 use pat_runtime::Value;
 use pat_runtime::value::{Tag, Types};
-use pat_runtime::world::layout::OBJECT_FIELDS;
+use pat_runtime::world::layout::{FROZEN_BEFORE, OBJECT_FIELDS, RECENT_MASK, RECENT_MULTIPLIER, RECENT_START};
 
 use super::Translator;
 use super::ops::Address;
 use super::path::{Hold, Slot};
-use crate::helpers;
-use crate::ssa::{Check, Condition, Kind, Width, Word};
+use crate::ssa::{Check, Condition, IntOp, Kind, Width, Word};
 
 const MAP: Types = Types::of(Tag::Map);
 
@@ -58,7 +57,7 @@ impl Translator<'_> {
         let address = self.at_position(keys, position);
         let [head, payload] = [address, address.payload()].map(|word| self.load_once(Width::Word, word, false));
         let wanted = self.operand(1);
-        self.identical(Slot { head, payload, types: Types::BOUND, hold: Hold::Immortal }, wanted)
+        self.identical(Slot { head, payload, types: Types::BOUND, hold: Hold::Outlasting }, wanted)
     }
 
     /// A case for the given types, if the key has been found at all.
@@ -95,10 +94,27 @@ impl Translator<'_> {
 
     /// The address of the object that the first operand names. Exits if there is none.
     pub(super) fn find_object(&mut self) -> Word {
-        let (name, find) = (self.operand(0), Kind::CallHelper(helpers::find_object as *const () as usize));
-        let object = self.compute_until(true, find, &[name.head, name.payload, Word::World], false);
+        let name = self.operand(0);
+        let object = self.path().recall(Kind::FindObject, &[name.head, name.payload]).map(|found| found[0]);
+        let object = object.unwrap_or_else(|| {
+            let entry = self.recent_entry(name);
+            self.compute_until(true, Kind::FindObject, &[name.head, name.payload, entry], false)
+        });
         self.guard(!Check::Equal.of(object, 0));
         object
+    }
+
+    /// The address of the one place that this name can have among the world's recent objects.
+    fn recent_entry(&mut self, name: Slot) -> Word {
+        let [start, mask] =
+            [RECENT_START, RECENT_MASK].map(|field| self.load_once(Width::Word, Address::of(Word::World, field), true));
+        let mixed = self.int(IntOp::Xor, name.head, name.payload);
+        let upper = self.int(IntOp::ShiftRightUnsigned, mixed, 32);
+        let folded = self.int(IntOp::Xor, mixed, upper);
+        let product = self.int(IntOp::Multiply, folded, RECENT_MULTIPLIER as i64);
+        let hash = self.int(IntOp::ShiftRightUnsigned, product, 32);
+        let offset = self.int(IntOp::And, hash, mask);
+        self.int(IntOp::Add, offset, start)
     }
 
     fn object_fields(&mut self) -> Word {
@@ -112,7 +128,7 @@ impl Translator<'_> {
             this.for_each_position(fields, |this, position| {
                 let address = this.at_position(fields, position);
                 // Any call may overwrite the field, so it lends nothing.
-                let value = this.load_result(address, Types::BOUND, Hold::Immortal);
+                let value = this.load_result(address, Types::BOUND, Hold::Outlasting);
                 let value = this.retain(value);
                 this.give(value);
             });
@@ -122,6 +138,8 @@ impl Translator<'_> {
     pub(super) fn field_set(&mut self) {
         self.keyed_case(Types::TEXT, |this| {
             let fields = this.object_fields();
+            let frozen_before = this.load_once(Width::Word, Address::of(Word::World, FROZEN_BEFORE), true);
+            this.guard(Check::Equal.of(frozen_before, 0));
             let count = this.load_once(Width::Word, Address::of(fields, 0), true);
             this.guard(Check::Equal.of(count, 1));
             this.for_each_position(fields, |this, position| {

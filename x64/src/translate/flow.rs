@@ -8,7 +8,26 @@ use super::Translator;
 use super::path::{Hold, Path, Slot, fixed_head};
 use crate::ssa::{BlockId, Condition, Kind, Placement, Word};
 
+/// The paths on which a quick way does not apply.
+pub type Declined = Vec<Path>;
+
 impl Translator<'_> {
+    /// Translates `body`, if there is a path, and goes on with the paths that it declines or leaves.
+    pub(super) fn attempt(&mut self, body: impl FnOnce(&mut Self, &mut Declined) -> Option<()>) {
+        if self.path.is_some() {
+            let mut declined = Declined::new();
+            body(self, &mut declined);
+            declined.extend(self.path.take());
+            self.join(declined);
+        }
+    }
+
+    /// Declines where the condition is false. Gives `None` if that leaves no path.
+    pub(super) fn require(&mut self, declined: &mut Declined, condition: Condition) -> Option<()> {
+        declined.extend(self.split(condition));
+        self.path.as_ref().map(drop)
+    }
+
     /// Keeps the current path for where the condition holds, and gives one for where it does not. Either may be none.
     pub(super) fn split(&mut self, condition: Condition) -> Option<Path> {
         let condition = match self.decide(condition) {
@@ -167,7 +186,7 @@ impl Translator<'_> {
 /// A loan survives a merge if no path has anything else to keep the value alive.
 fn common_hold(slots: &[Slot]) -> Hold {
     let mut holds =
-        slots.iter().filter(|slot| slot.may_be_counted() && slot.hold != Hold::Immortal).map(|slot| slot.hold);
-    let first = holds.next().unwrap_or(Hold::Immortal);
+        slots.iter().filter(|slot| slot.may_be_counted() && slot.hold != Hold::Outlasting).map(|slot| slot.hold);
+    let first = holds.next().unwrap_or(Hold::Outlasting);
     if holds.all(|hold| hold == first) { first } else { Hold::Owned }
 }

@@ -90,6 +90,10 @@ impl Translator<'_> {
             }
             "list_set" => self.list_set(),
             "list_push" => self.list_push(),
+            "vec_len" => self.vec_len(),
+            "vec_get" => self.vec_get(),
+            "vec_set" => self.vec_set(),
+            "vec_push" => self.vec_push(),
             "$store" => {
                 self.list_set();
                 self.record_set();

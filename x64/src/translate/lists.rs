@@ -11,10 +11,10 @@ use super::path::{Hold, Slot};
 use crate::helpers;
 use crate::ssa::{Check, IntOp, Kind, Width, Word};
 
-const FORMS: [Tag; 3] = [Tag::IntList, Tag::FloatList, Tag::List];
+pub const FORMS: [Tag; 3] = [Tag::IntList, Tag::FloatList, Tag::List];
 
 /// The tag of every element, if a list of this form stores bare payloads.
-fn bare_element(form: Tag) -> Option<Tag> {
+pub fn bare_element(form: Tag) -> Option<Tag> {
     match form {
         Tag::IntList => Some(Tag::Int),
         Tag::FloatList => Some(Tag::Float),
@@ -34,6 +34,10 @@ impl Translator<'_> {
         let (size, length) = (Word::Known(element_size(form) as i64), Word::Known(slots.len() as i64));
         let array = self.push(Kind::CallHelper(helpers::allocate as *const () as usize), &[size, length], 1, None)[0];
         self.store(Width::Half, Address::of(array, LENGTH_OFFSET), length);
+        if tag == Tag::Closure {
+            let target = self.target_address(array);
+            self.remember_load(Width::Word, target, slots[0].payload);
+        }
         for (index, slot) in (0..).zip(slots) {
             self.write_element(form, array, Word::Known(index), slot);
         }
@@ -60,11 +64,29 @@ impl Translator<'_> {
     }
 
     /// Overwrites without releasing.
-    fn write_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
+    pub(super) fn write_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
         let address = self.element(array, index, element_size(form));
         match bare_element(form) {
             Some(_) => self.store(Width::Word, address, element.payload),
             None => self.store_value(address, element),
+        }
+    }
+
+    pub(super) fn replace_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
+        if form == Tag::List {
+            let address = self.element(array, index, size_of::<Value>());
+            self.replace_value(address, element);
+        } else {
+            self.write_element(form, array, index, element);
+        }
+    }
+
+    /// As the instruction's result.
+    pub(super) fn read_element(&mut self, form: Tag, array: Word, index: Word, hold: Hold) -> Slot {
+        let address = self.element(array, index, element_size(form));
+        match bare_element(form) {
+            Some(tag) => Slot::new(tag, self.load(Width::Word, address, tag == Tag::Float)),
+            None => self.load_result(address, Types::BOUND, hold),
         }
     }
 
@@ -98,11 +120,7 @@ impl Translator<'_> {
 
     pub(super) fn list_get(&mut self) {
         self.for_each_form(|this, form, list, index| {
-            let address = this.element(list.payload, index, element_size(form));
-            let element = match bare_element(form) {
-                Some(tag) => Slot::new(tag, this.load(Width::Word, address, tag == Tag::Float)),
-                None => this.load_result(address, Types::BOUND, list.hold),
-            };
+            let element = this.read_element(form, list.payload, index, list.hold);
             this.give(element);
         });
     }
@@ -130,12 +148,7 @@ impl Translator<'_> {
         let operands = &self.instruction().operands;
         let (list, element) = (self.take(operands[0]), self.take(operands[2]));
         let array = self.push(Kind::Unshare(form), &[list.head, list.payload], 1, None)[0];
-        if form == Tag::List {
-            let address = self.element(array, index, size_of::<Value>());
-            self.replace_value(address, element);
-        } else {
-            self.write_element(form, array, index, element);
-        }
+        self.replace_element(form, array, index, element);
         self.give(Slot::new(form, array));
     }
 
@@ -221,16 +234,12 @@ impl Translator<'_> {
             return self.go_on();
         }
         let count = self.load(Width::Word, Address::of(whole.payload, 0), false);
-        let mut paths = Vec::new();
-        for condition in [Check::Equal.of(count, 1), Check::InBounds.of(whole.payload, key.payload)] {
-            paths.extend(self.path.is_some().then(|| self.split(condition)).flatten());
-        }
-        if self.path.is_some() {
-            let address = self.element(whole.payload, key.payload, size_of::<Value>());
-            self.replace_value(address, Slot::constant(&Value::UNIT));
-        }
-        paths.extend(self.path.take());
-        self.join(paths);
+        self.attempt(|this, declined| {
+            this.require(declined, Check::Equal.of(count, 1))?;
+            this.require(declined, Check::InBounds.of(whole.payload, key.payload))?;
+            this.replace_element(Tag::List, whole.payload, key.payload, Slot::constant(&Value::UNIT));
+            None
+        });
         self.go_on();
     }
 }

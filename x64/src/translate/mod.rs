@@ -23,6 +23,7 @@ mod ownership;
 mod path;
 mod ranges;
 mod texts;
+mod vectors;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -30,11 +31,14 @@ use std::rc::Rc;
 use pat_runtime::bytecode::{Action, Bytecode, Instruction, Register};
 use pat_runtime::code::Function;
 use pat_runtime::value::{Tag, Types};
+use pat_runtime::world::Marker;
 use pat_runtime::{Value, World};
 
 use crate::abi::MAX_INPUTS_IN_REGISTERS;
+use crate::driver::Driver;
 use crate::exits::Site;
-use crate::ssa::{Graph, Kind, Placement};
+use crate::ssa::{Graph, Kind, Placement, Width, Word};
+use crate::version::Inputs;
 use loops::{Lessons, OpenLoop};
 use ops::Address;
 use path::{Hold, Path, Slot};
@@ -45,23 +49,16 @@ const MAX_LIVE_REGISTERS: usize = 500;
 const MAX_WALKS: usize = 12;
 
 pub enum Entry {
-    Call,
+    /// At the start, with these inputs only lent.
+    Call(Inputs),
     /// At a `Repeat`, with values of these types in its live registers.
-    Loop {
-        repeat: usize,
-        live: Vec<(Register, Types)>,
-    },
-}
-
-impl Entry {
-    pub fn repeat(&self) -> Option<usize> {
-        if let Entry::Loop { repeat, .. } = self { Some(*repeat) } else { None }
-    }
+    Loop { repeat: usize, live: Vec<(Register, Types)> },
 }
 
 pub struct Request<'a> {
     pub function: &'a Rc<Function>,
     pub entry: &'a Entry,
+    pub driver: &'a Driver,
     /// Whether to compile code that has never run, and not exit there.
     pub is_thorough: bool,
 }
@@ -91,6 +88,7 @@ pub fn translate(world: &mut World, request: &Request<'_>) -> Option<Translation
         lessons.begin_walk(walk == MAX_WALKS);
         let mut translator = Translator {
             world,
+            driver: request.driver,
             lessons: &mut lessons,
             is_thorough: request.is_thorough,
             out: Translation::default(),
@@ -127,6 +125,7 @@ struct Call {
 
 struct Translator<'a> {
     world: &'a mut World,
+    driver: &'a Driver,
     lessons: &'a mut Lessons,
     is_thorough: bool,
     out: Translation,
@@ -145,15 +144,17 @@ impl<'a> Translator<'a> {
     fn start(&mut self, request: &Request<'_>) -> Option<()> {
         request.function.bytecode()?;
         self.path = Some(Path::new(self.out.graph.block(Placement::InLine)));
-        let (position, inputs) = match request.entry {
-            Entry::Call => (0, (0..request.function.inputs() as Register).map(|input| (input, Types::BOUND)).collect()),
-            Entry::Loop { repeat, live } => (*repeat, live.clone()),
+        let all_inputs = (0..request.function.inputs() as Register).map(|input| (input, Types::BOUND));
+        let (position, inputs, lent) = match request.entry {
+            Entry::Call(lent) => (0, all_inputs.collect(), Some(*lent)),
+            Entry::Loop { repeat, live } => (*repeat, live.clone(), None),
         };
-        let in_registers = request.entry.repeat().is_none() && inputs.len() <= MAX_INPUTS_IN_REGISTERS;
+        let in_registers = lent.is_some() && inputs.len() <= MAX_INPUTS_IN_REGISTERS;
         let arguments = self.push(Kind::Arguments, &[], if in_registers { 2 * inputs.len() } else { 1 }, None);
         for (index, &(register, types)) in inputs.iter().enumerate() {
             let slot = if in_registers {
-                Slot { head: arguments[2 * index], payload: arguments[2 * index + 1], types, hold: Hold::Owned }
+                let hold = if lent? >> index & 1 == 1 { Hold::Outlasting } else { Hold::Owned };
+                Slot { head: arguments[2 * index], payload: arguments[2 * index + 1], types, hold }
             } else {
                 self.load_value(Address::of(arguments[0], index * size_of::<Value>()), types, Hold::Owned)
             };
@@ -176,10 +177,22 @@ impl<'a> Translator<'a> {
             }
             self.call().site.position = position;
             self.join(paths);
+            self.mark();
             self.translate_instruction();
             debug_assert!(self.path.is_none(), "{:?} did not pass its path on", self.instruction().action);
         }
         self.calls.pop();
+    }
+
+    /// Tells a profile, if one is being taken, whose code this is.
+    fn mark(&mut self) {
+        let function = self.site().function.id;
+        if let Some(marker) = self.world.marker.address()
+            && self.path().marked.replace(function) != Some(function)
+        {
+            let word = Word::Known(Marker::encode(function, true).into());
+            self.store(Width::Half, Address::of(Word::Known(marker as i64), 0), word);
+        }
     }
 
     fn translate_instruction(&mut self) {

@@ -154,6 +154,12 @@ impl Translator<'_> {
         self.compute_until(is_volatile, Kind::Load(access), &inputs, false)
     }
 
+    /// Notes what [`Translator::load_once`] would find in a value that has just been built.
+    pub(super) fn remember_load(&mut self, width: Width, address: Address, word: Word) {
+        let (access, inputs) = address.split(width);
+        self.path().remember(Kind::Load(access), &inputs, &[word], false);
+    }
+
     pub(super) fn store(&mut self, width: Width, address: Address, word: Word) {
         let (access, mut inputs) = address.split(width);
         inputs.insert(0, word);

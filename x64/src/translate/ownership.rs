@@ -97,8 +97,12 @@ impl Translator<'_> {
 
     /// Gives up those of the operands that move and have not been taken.
     pub(super) fn discard_operands(&mut self, operands: &[Operand]) {
+        self.discard(self.moved_registers(operands));
+    }
+
+    pub(super) fn moved_registers(&self, operands: &[Operand]) -> Vec<Register> {
         let moved = operands.iter().filter(|operand| operand.moves()).filter_map(|operand| operand.register());
-        self.discard(Vec::from_iter(moved.map(|own| self.register(own))));
+        moved.map(|own| self.register(own)).collect()
     }
 
     /// Ends the instruction with this result.

@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 
 use pat_runtime::Value;
 use pat_runtime::bytecode::Register;
+use pat_runtime::code::FunctionId;
 use pat_runtime::value::{Tag, Types};
 
 use crate::helpers::borrow;
@@ -19,8 +20,8 @@ pub enum Hold {
     Owned,
     /// This register owns the value, or one that it is part of. The slot takes a count before that ends or changes.
     Lent(Register),
-    /// The value is a constant, or part of one.
-    Immortal,
+    /// The value is sure to outlast the code: it is a constant, an input that the caller lends, or part of one.
+    Outlasting,
 }
 
 /// A description of a value. The head is known whenever the types fix it, and a float's payload is in a float register.
@@ -36,7 +37,7 @@ impl Slot {
     /// The value must outlive the code.
     pub fn constant(value: &Value) -> Slot {
         let [head, payload] = value.words().map(|word| Word::Known(word as i64));
-        Slot { head, payload, types: Types::of(value.tag()), hold: Hold::Immortal }
+        Slot { head, payload, types: Types::of(value.tag()), hold: Hold::Outlasting }
     }
 
     /// A new value, which is not a short text.
@@ -81,11 +82,13 @@ pub struct Path {
     /// The live registers, in order.
     pub slots: Vec<(Register, Slot)>,
     pub facts: Vec<Fact>,
+    /// The function that a profile is known to see as running.
+    pub marked: Option<FunctionId>,
 }
 
 impl Path {
     pub fn new(block: BlockId) -> Path {
-        Path { block, is_cold: false, slots: Vec::new(), facts: Vec::new() }
+        Path { block, is_cold: false, slots: Vec::new(), facts: Vec::new(), marked: None }
     }
 
     pub fn live(&self) -> usize {
@@ -148,5 +151,6 @@ impl Path {
 
     pub fn forget_the_world(&mut self) {
         self.facts.retain(|fact| !fact.is_volatile);
+        self.marked = None;
     }
 }

@@ -58,7 +58,7 @@ fn parallel_map(world: &mut World, inputs: List, function: Value) -> Result<List
 }
 
 fn call_frozen(world: &mut World, function: &Closure, inputs: impl IntoIterator<Item = Value>) -> Result<Value> {
-    let outer = world.frozen_before.replace(world.next_serial);
+    let outer = std::mem::replace(&mut world.frozen_before, world.next_serial);
     let result = world.call_closure(function, inputs);
     world.frozen_before = outer;
     result

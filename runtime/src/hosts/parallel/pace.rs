@@ -39,7 +39,7 @@ pub struct Pace<'a> {
 
 impl Pace<'_> {
     pub fn new<'a>(world: &World, function: &'a Closure, count: usize) -> Pace<'a> {
-        let may_share = *CORES > 1 && world.watch.may_use_threads && world.frozen_before.is_none();
+        let may_share = *CORES > 1 && world.watch.may_use_threads && !world.is_frozen();
         Pace { function, count, started: Instant::now(), may_share }
     }
 
