@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
-use pat_compiler::{Environment, Library, decode, nearest};
+use pat_compiler::{Environment, Library, STACK_SIZE, decode, nearest};
 pub use pat_runtime::compiling::read_source as read;
 use pat_runtime::compiling::{self, ReadSource, compile};
-use pat_runtime::{Capability, Setup};
+use pat_runtime::{Capability, Setup, with_stack};
 
 use crate::commands::COMMANDS;
-use crate::failure::{Failure, wants_colour};
+use crate::failure::{Failure, wants_colour, write_to_stderr};
 use crate::runner::Runner;
 
 /// In a sandbox the script has no capability, and can include only the library.
@@ -28,6 +28,9 @@ pub fn run(
     let (capabilities, disk): (_, Option<ReadSource>) =
         if is_sandboxed { (Vec::new(), None) } else { (Capability::ALL.to_vec(), Some(read)) };
     let program = compile(path, &text, &runner.library, disk, wants_colour()).map_err(Failure::Drawn)?;
+    if runner.dumps_ir {
+        write_to_stderr(&with_stack(STACK_SIZE, || program.to_string()));
+    }
     Ok(runner.run_with(Setup { arguments, capabilities, ..Setup::default() }, |world| world.run(Arc::new(program))))
 }
 

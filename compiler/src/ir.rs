@@ -28,6 +28,8 @@
 //! | `a < b`, `a + b` | `["<", a, b]`, `["+", a, b]`. `==` is written `=`, `%` is `mod`, and `-X` is `0 - X` |
 //! | `N = count : { c }`, `N = sum a : { c }` | `["count", N, [c]]`, `["sum", N, a, [c]]` |
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// How deeply statements, expressions and patterns may nest. Every pass over a tree relies on it to recurse safely.
@@ -56,6 +58,17 @@ pub struct Program {
     pub files: Vec<SourceFile>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
+}
+
+/// Each function's variables, and then its statements, one to a line.
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, function) in self.functions.iter().enumerate() {
+            writeln!(out, "function {index}: {}, with variables {:?}", function.name, function.variables)?;
+            function.body.iter().try_for_each(|statement| writeln!(out, "    {statement:?}"))?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

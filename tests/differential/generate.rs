@@ -20,7 +20,7 @@ const KINDS: &[&str] = &[
 const RESULT_KINDS: &[&str] = &["int", "int", "int", "float", "text", "bool", "any", "ints", "record"];
 
 /// How often a hot loop may turn. The longest outlasts the adaptive JIT's patience.
-const HORIZONS: &[usize] = &[12, 60, 300, 1500];
+const HORIZONS: &[usize] = &[12, 60, 300, 700, 4500];
 const SHORT_TRIPS: &[usize] = &[2, 3, 5, 9];
 /// What a loop over a collection is charged.
 const WALK_TRIPS: usize = 6;
