@@ -11,6 +11,7 @@ use crate::runner::Runner;
 pub const SCRIPT: &str = "script";
 
 pub const SANDBOX: &str = "sandbox";
+pub const SELF_HOSTED: &str = "self-hosted";
 
 const USAGE: &str = "\
 pat [OPTIONS] FILE [ARGS]...
@@ -41,6 +42,7 @@ pub fn definition() -> Command {
         .args(Runner::options())
         .arg(ir_run)
         .arg(flag(SANDBOX, "Run FILE with no files, processes, network or environment").requires(SCRIPT))
+        .arg(flag(SELF_HOSTED, "Compile FILE with the front end that is written in PatLang").requires(SCRIPT))
         .subcommands(
             COMMANDS.iter().map(|command| Command::new(command.name).about(command.about).defer(command.define)),
         )

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use pat_compiler::{CompileError, Location, render_error};
 
@@ -25,6 +26,10 @@ pub enum Failure {
 impl Failure {
     pub fn new(message: String) -> Failure {
         Failure::Other { message, hint: None }
+    }
+
+    pub fn io(action: &str, path: &Path, error: &io::Error) -> Failure {
+        Failure::new(format!("cannot {action} `{}`: {error}", path.display()))
     }
 
     /// Prints the failure, and gives the exit code.

@@ -8,10 +8,13 @@ mod c_driver;
 mod commands;
 mod failure;
 mod monitor;
+mod reference;
 mod repl;
 mod runner;
 mod script;
+mod self_hosted;
 mod spinner;
+mod standalone;
 mod tier;
 
 use std::process;
@@ -25,7 +28,7 @@ use runner::Runner;
 static ALLOCATOR: Metered<Thrifty> = Metered(Thrifty);
 
 fn main() {
-    process::exit(dispatch().unwrap_or_else(Failure::report));
+    process::exit(standalone::run().unwrap_or_else(dispatch).unwrap_or_else(Failure::report));
 }
 
 /// Does what the command line asks, and gives the exit code.
@@ -36,9 +39,10 @@ fn dispatch() -> Result<i32, Failure> {
         return commands::run(name, matches, &runner);
     }
     let is_sandboxed = matches.get_flag(arguments::SANDBOX);
+    let front_end = if matches.get_flag(arguments::SELF_HOSTED) { self_hosted::compile } else { script::compile };
     let mut words = matches.remove_many(arguments::SCRIPT).into_iter().flatten();
     match words.next() {
-        Some(file) => script::run(file, words, is_sandboxed, &runner),
+        Some(file) => script::run(file, words, is_sandboxed, front_end, &runner),
         None => repl::run(&runner),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, Command};
 use pat_compiler::Library;
 use pat_runtime::{Error, JitFactory, Setup, Value, World};
 
@@ -45,16 +45,25 @@ impl Runner {
         })
     }
 
+    /// For a run whose every argument is the script's.
+    pub fn without_options() -> Result<Runner, Failure> {
+        Runner::from_matches(&Command::new("pat").args(Runner::options()).get_matches_from(["pat"]))
+    }
+
+    /// A world that is set up like this but for its library and tier.
+    pub fn world(&self, setup: Setup) -> Box<World> {
+        World::new(Setup { library: self.library.clone(), jit: self.jit.clone(), ..setup })
+    }
+
     /// Does `job` in a fresh world, reports any error, and gives the exit code.
     pub fn run(&self, arguments: Vec<String>, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
         self.run_with(Setup { arguments, ..Setup::default() }, job)
     }
 
-    /// The same, in a world that is set up like this but for its library and tier.
+    /// The same, in a [`Runner::world`].
     pub fn run_with(&self, setup: Setup, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
-        let setup = Setup { library: self.library.clone(), jit: self.jit.clone(), ..setup };
         // It is dropped and not left to the exit, because that ends the child processes that it still holds.
-        let mut world = World::new(setup);
+        let mut world = self.world(setup);
         let (result, profile) = if self.shows_profile { world.profiled(job) } else { (job(&mut world), String::new()) };
         let colour = result.is_err() && wants_colour();
         let code = world.conclude(result, colour);

@@ -78,6 +78,8 @@ pub enum Problem {
 
     NotADeclaration,
     HidesHost(String),
+
+    LayoutMatters,
 }
 
 /// A slip, or a spelling from another language.

@@ -60,6 +60,17 @@ pub struct Program {
     pub functions: Vec<Function>,
 }
 
+impl Program {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("writing to memory succeeds")
+    }
+
+    /// The result is not verified.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Program> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
 /// Each function's variables, and then its statements, one to a line.
 impl fmt::Display for Program {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -29,6 +29,7 @@ pub use library::{Description, Library};
 pub use report::render_error;
 pub use sources::{Location, decode};
 pub use suggest::nearest;
+pub use syntax::format;
 pub use verify::{Flaw, Malformed, verify};
 
 /// Enough machine stack for any pass to recurse [`ir::MAX_NESTING`] levels, even in a debug build.

@@ -1,7 +1,12 @@
 //! The subcommands. Most turn their arguments into a record for the bundled library's function `command_NAME`.
 
+#[cfg(target_os = "linux")]
+mod build;
 mod check;
+mod completions;
+mod doc;
 mod explore;
+mod fmt;
 mod generate;
 mod induce;
 mod infer;
@@ -14,6 +19,8 @@ mod searches;
 mod spec;
 mod test;
 
+use std::io::{self, ErrorKind, Write};
+
 use clap::{ArgMatches, Command};
 use pat_runtime::value::Map;
 use pat_runtime::{Fault, Value};
@@ -23,8 +30,13 @@ use crate::monitor::Monitor;
 use crate::runner::Runner;
 
 pub static COMMANDS: &[Subcommand] = &[
+    #[cfg(target_os = "linux")]
+    build::COMMAND,
     check::COMMAND,
+    completions::COMMAND,
+    doc::COMMAND,
     explore::COMMAND,
+    fmt::COMMAND,
     generate::COMMAND,
     induce::COMMAND,
     infer::COMMAND,
@@ -66,6 +78,20 @@ pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Fai
         let result = world.call_named(&format!("command_{name}"), vec![request])?;
         result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into()))
     }))
+}
+
+/// Writes a result to stdout, and gives the exit code.
+fn print(text: &str) -> Result<i32, Failure> {
+    exit_code(io::stdout().write_all(text.as_bytes()), 0)
+}
+
+/// `code` if the result was written, and 1 if its reader has gone away.
+fn exit_code(written: io::Result<()>, code: i32) -> Result<i32, Failure> {
+    match written {
+        Ok(()) => Ok(code),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(1),
+        Err(error) => Err(Failure::new(format!("cannot write the result: {error}"))),
+    }
 }
 
 fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {

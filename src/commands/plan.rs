@@ -3,7 +3,7 @@
 mod report;
 mod watch;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use pat_compiler::{Location, STACK_SIZE, decode};
 use pat_pddl::File;
 use pat_planner::{Options, Outcome, Strategy, TaskError};
 
-use super::{Job, Subcommand};
+use super::{Job, Subcommand, exit_code};
 use crate::arguments::{count, flag};
 use crate::failure::Failure;
 use crate::runner::Runner;
@@ -44,11 +44,7 @@ fn run(matches: &ArgMatches, _: &Runner) -> Result<i32, Failure> {
     let report = report.map_err(|error| files.locate(&problem.locate(error)))?;
 
     let text = if matches.get_flag("json") { report.json() } else { report.text() };
-    match writeln!(io::stdout(), "{text}") {
-        Ok(()) => Ok(report.exit_code()),
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(1),
-        Err(error) => Err(Failure::new(format!("cannot write the result: {error}"))),
-    }
+    exit_code(writeln!(io::stdout(), "{text}"), report.exit_code())
 }
 
 fn search(problem: &pat_pddl::Problem, matches: &ArgMatches) -> Result<Report, TaskError> {

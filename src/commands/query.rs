@@ -3,7 +3,7 @@
 mod report;
 mod tables;
 
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
@@ -11,7 +11,7 @@ use pat_compiler::decode;
 use pat_runtime::world::logic::{Cause, Goal, LogicError, Rules};
 use pat_runtime::{Setup, World};
 
-use super::{Job, Subcommand};
+use super::{Job, Subcommand, exit_code};
 use crate::arguments::{count, flag};
 use crate::failure::{Failure, wants_colour, write_to_stderr};
 use crate::runner::Runner;
@@ -70,11 +70,7 @@ fn run(matches: &ArgMatches, _: &Runner) -> Result<i32, Failure> {
         true => report.write_json(&mut out),
         false => report.write_text(&mut out, io::stdout().is_terminal()),
     };
-    match written.and_then(|()| out.flush()) {
-        Ok(()) => Ok(0),
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(1),
-        Err(error) => Err(Failure::new(format!("cannot write the result: {error}"))),
-    }
+    exit_code(written.and_then(|()| out.flush()), 0)
 }
 
 /// Reads the program, the goal and the tables that they name.

@@ -1,11 +1,11 @@
 //! `:help` and `:help NAME`.
 
 use pat_compiler::nearest;
-use pat_runtime::hosts;
 
 use super::commands::{self, COMMANDS, Command, Operand};
 use super::{Outcome, Repl};
 use crate::failure::Failure;
+use crate::reference;
 
 const ENTRIES: &str = "\
 let n = 6 * 7                 Any PatLang. An expression's value is shown
@@ -43,16 +43,8 @@ fn summary(command: &Command) -> String {
 
 /// The function that a call by this name would reach: how to call it, and then what it does.
 fn function(repl: &Repl, name: &str) -> Option<String> {
-    let call = |parameters: &[String]| format!("{name}({})", parameters.join(", "));
-    let lines = if let Some(parameters) = repl.definitions.parameters_of(name) {
-        vec![call(parameters), "Defined in this session.".to_owned()]
-    } else if let Some(host) = hosts::find(name).filter(|_| !name.starts_with('$')).map(|id| id.host()) {
-        vec![host.usage(), host.summary.to_owned()]
-    } else {
-        let function = repl.library.describe(name)?;
-        let include = function.include.map(|file| format!("It needs `include \"{file}\"`."));
-        let comment = function.comment.into_iter().map(String::from);
-        [call(&function.parameters)].into_iter().chain(comment).chain(include).collect()
-    };
-    Some(lines.join("\n  "))
+    match repl.definitions.parameters_of(name) {
+        Some(parameters) => Some(reference::under(reference::call(name, parameters), ["Defined in this session."])),
+        None => reference::entry(&repl.library, name),
+    }
 }

@@ -16,9 +16,10 @@ use pat_compiler::rules::Source;
 use pat_compiler::session::{Awaited, Definitions, Notation, Origin};
 use pat_compiler::{CompileError, Library, Problem, render_error};
 use pat_runtime::world::logic::{Cause, LogicError};
-use pat_runtime::{Error, Fault, Setup, Value, World, hosts};
+use pat_runtime::{Error, Fault, Setup, Value, World};
 
 use crate::failure::{Failure, wants_colour};
+use crate::reference;
 use crate::runner::Runner;
 use crate::script;
 use input::{Input, Typed};
@@ -156,7 +157,7 @@ impl Repl<'_> {
 
     /// Every variable and function that the next entry can use.
     fn names(&self) -> impl Iterator<Item = &str> {
-        let hosts = hosts::signatures().iter().map(|host| host.name).filter(|name| !name.starts_with('$'));
+        let hosts = reference::host_names();
         self.definitions.own_names().chain(self.definitions.library_names(&self.library)).chain(hosts)
     }
 

@@ -4,8 +4,11 @@
 mod common;
 
 mod arguments;
+#[cfg(target_os = "linux")]
+mod build;
 mod errors;
 mod files;
+mod fmt;
 mod induce;
 mod plan;
 mod query;
@@ -13,6 +16,7 @@ mod sandbox;
 #[cfg(unix)]
 mod searches;
 mod sizes;
+mod tools;
 
 use common::{Outcome, folder_with, on_every_tier, outcome, pat};
 

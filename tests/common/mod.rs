@@ -58,3 +58,14 @@ pub fn project_files(folder: &str, depth: usize, extension: &str) -> Vec<PathBuf
     let paths = entries.into_iter().map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
+
+/// The path and text of each of the project's scripts that is UTF-8, and in no folder with one of these names.
+pub fn scripts_outside(folders: &[&str]) -> Vec<(PathBuf, String)> {
+    let is_left_out = |name| ["target", ".git", "node_modules"].iter().chain(folders).any(|folder| name == *folder);
+    let entries = WalkDir::new(env!("CARGO_MANIFEST_DIR")).min_depth(1).sort_by_file_name().into_iter();
+    let paths = entries
+        .filter_entry(|entry| !is_left_out(entry.file_name().to_owned()))
+        .map(|entry| entry.unwrap().into_path());
+    let scripts = paths.filter(|path| path.extension().is_some_and(|extension| extension == "patlang"));
+    scripts.filter_map(|path| Some((path.clone(), String::from_utf8(fs::read(path).unwrap()).ok()?))).collect()
+}

@@ -264,8 +264,8 @@ impl<'text> Filter<'_, 'text> {
         match (self.ahead.first().text, self.top()) {
             ("then", Some(Open::Header(If))) => self.open_block(Token::Then, Open::WordBlock(If)),
             ("then", Some(Open::Header(Elif(_) | Case))) => {
-                self.frames.pop();
                 self.emit(Token::Then, Position::StatementStart);
+                self.frames.pop();
             }
             ("do" | "begin", Some(Open::Header(construct))) => self.open_block(Token::Do, Open::WordBlock(construct)),
             ("in", Some(Open::Header(For))) => self.emit(Token::In, Position::BeforeOperand),

@@ -79,6 +79,7 @@ pub fn explain_in_rule(found: Lexeme, expected: &[String]) -> Fault {
     let has = |terminal: &&str| expected.contains(terminal);
     let whole = match () {
         () if has(&"not") => Some("a condition"),
+        () if expected == ["number"] => Some("a number"),
         () if has(&"number") => Some("a variable or a constant"),
         () if has(&"name") => Some("the name of a predicate"),
         () if has(&"<") => Some("a comparison"),
@@ -130,7 +131,7 @@ fn summarise(expected: &[&str]) -> Vec<String> {
         () if has("let") => "a statement",
         () if has("not") || has("bnot") => "an expression",
         () if has("true") && has("[") => "a pattern",
-        // The parser may have finished every tighter level already, so only the loosest operator is sure to be listed.
+        () if has("true") => "a variable or a constant",
         () if has("|>") => "an operator",
         () if has("=") => return vec![describe("=")],
         () => {

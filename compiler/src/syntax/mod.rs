@@ -4,6 +4,7 @@ pub mod ast;
 mod builder;
 mod datalog;
 mod filter;
+mod format;
 mod habit;
 mod lexer;
 mod literal;
@@ -26,6 +27,8 @@ use crate::ir::Span;
 use ast::{Block, Tree};
 use builder::Builder;
 pub use datalog::{is_bare_constant, parse_clauses, parse_goal};
+use filter::Filtered;
+pub use format::format;
 pub use literal::escape;
 use token::Token;
 
@@ -50,7 +53,20 @@ pub fn parse(text: &str, base: u32, tree: &mut Tree) -> Outcome<Block> {
 
     grammar::FileParser::new().parse(&mut Builder { tree, text, base }, input).map_err(|error| match error {
         ParseError::User { error } => error,
-        ParseError::UnrecognizedToken { expected, .. } => mistake::explain(&tokens[..read], &expected, text, base),
+        ParseError::UnrecognizedToken { .. } => {
+            mistake::explain(&tokens[..read], &expected_after(&tokens[..read - 1], text, base), text, base)
+        }
         _ => unreachable!("the tokens end with one end of file, or with a fault"),
     })
+}
+
+/// The terminals that may follow `tokens`. The parser's own list falls short if it has reduced on the wrong token, so
+/// it is asked again with a token that the grammar lacks.
+fn expected_after(tokens: &[Filtered], text: &str, base: u32) -> Vec<String> {
+    let known = tokens.iter().map(|filtered| (filtered.lexeme.start, filtered.lexeme.token, filtered.lexeme.end()));
+    let input = known.chain([(base, Token::Newline, base)]).map(Ok);
+    match grammar::FileParser::new().parse(&mut Builder { tree: &mut Tree::default(), text, base }, input) {
+        Err(ParseError::UnrecognizedToken { expected, .. }) => expected,
+        _ => unreachable!("the parser has accepted these tokens before, and never accepts a raw line end"),
+    }
 }

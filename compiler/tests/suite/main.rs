@@ -1,5 +1,6 @@
 //! The front end's tests, through its public interface. What programs do when run is tested in `tests/language`.
 
+mod layout;
 mod limits;
 mod messages;
 mod mutation;

@@ -106,8 +106,10 @@ pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     Err(io::Error::other("its links go round in a circle"))
 }
 
+/// Writes all of `contents` or, on failure, leaves the file as it was.
+///
 /// A file that is not there yet gets `fresh_permissions`, or else the usual ones.
-fn replace(path: &Path, mut contents: impl Read, fresh_permissions: Option<fs::Permissions>) -> io::Result<()> {
+pub fn replace(path: &Path, mut contents: impl Read, fresh_permissions: Option<fs::Permissions>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     // Opening it also refuses a read-only file, which a rename would replace regardless.
     let open = || File::options().append(true).open(path);

@@ -64,6 +64,8 @@ use pat_compiler::Signature;
 
 pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
+#[cfg(feature = "native")]
+pub use files::replace as replace_file;
 pub use handles::copy_handle;
 pub use members::LENGTH_MEMBERS;
 pub(crate) use objects::VARIABLES;
