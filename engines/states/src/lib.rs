@@ -17,12 +17,14 @@
 //! Every copy of a state goes to the same shard, which meets the earliest first. So the numbering is just what one
 //! thread would give. A shard sees nothing but parcels, and could as well be on another machine.
 
+mod index;
 mod shard;
 
 use std::iter;
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
+use index::Index;
 use shard::{Shard, hash};
 
 /// How many states were found before this one.
@@ -51,6 +53,8 @@ pub struct Store {
     /// By id. A start is its own parent.
     parents: Vec<StateId>,
     shards: [Mutex<Shard>; SHARDS],
+    /// Made when it is first needed, and dropped when states are added.
+    index: OnceLock<Index>,
     /// The states of this round.
     open: Range<usize>,
     batch_size: usize,
@@ -102,6 +106,7 @@ impl Store {
             words: Vec::new(),
             parents: Vec::new(),
             shards: Default::default(),
+            index: OnceLock::new(),
             open: 0..0,
             batch_size: 1,
             batch_count: 0,
@@ -152,6 +157,14 @@ impl Store {
     /// End to end.
     pub fn states(&self, ids: Range<usize>) -> &[u64] {
         &self.words[ids.start * self.width..ids.end * self.width]
+    }
+
+    /// The id of each state that it keeps. One starts at every `stride` words of `records`.
+    ///
+    /// # Panics
+    /// If `stride` is less than the width.
+    pub fn ids(&self, records: &[u64], stride: usize) -> Vec<Option<StateId>> {
+        self.index.get_or_init(|| Index::new(&self.words, self.width)).ids(&self.words, self.width, records, stride)
     }
 
     /// The ids from this state back to a start.
@@ -263,6 +276,7 @@ impl Store {
             fresh.clear();
         }
         self.batch_count = 0;
+        self.index.take();
     }
 }
 

@@ -63,6 +63,8 @@ fn search(graph: &Graph, starts: &[u64], max_states: usize, round: usize, batch_
         store.close();
     }
     assert_eq!(store.depth(), store.ancestry(store.kept() as StateId - 1).count() - 1);
+    let ids = store.ids(&[store.states(0..store.kept()), &vec![graph.range + 4; graph.width]].concat(), graph.width);
+    assert_eq!(ids, Vec::from_iter((0..store.kept() as StateId).map(Some).chain([None])));
     let entry = |id| (store.states(id..id + 1).to_vec(), store.ancestry(id as StateId).nth(1).unwrap_or(id as StateId));
     ((0..store.kept()).map(entry).collect(), store.has_overflowed())
 }

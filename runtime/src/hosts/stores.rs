@@ -31,6 +31,10 @@ pub const HOSTS: &[Host] = &[
     host!(store_fresh(store, batch), "A batch's new successors, in order."),
     host!(store_close(store), "Ends the round, and keeps the new states that there is room for."),
     host!(store_states(store, id, count), "`count` states from this id on, or as many as there are."),
+    host!(
+        store_ids(store, states, stride),
+        "The id of the state that starts at every `stride` words of `states`, or -1 for one that is not kept."
+    ),
     host!(store_path(store, id), "The ids from a start to this state, by the way that each was first reached."),
     host!(store_distinct(store, masks), "How many values the masked bits take, in an even sample of a million states."),
     host!(
@@ -152,6 +156,16 @@ fn with_state<T>(store: &Shared, id: usize, action: impl FnOnce(&Store) -> T) ->
 
 fn store_states(store: Shared, id: usize, count: usize) -> Result<List> {
     with_state(&store, id, |store| List::from_int_bits(store.states(id..id.saturating_add(count).min(store.kept()))))
+}
+
+fn store_ids(store: Shared, states: Words, stride: usize) -> Result<List> {
+    with_state(&store, 0, |store| {
+        if stride < store.width() || !states.get().len().is_multiple_of(stride) {
+            fail!("{} words do not hold a state of {} at every {stride}", states.get().len(), store.width());
+        }
+        let ids = store.ids(states.get(), stride).into_iter().map(|id| id.map_or(-1, i64::from) as u64);
+        Ok(List::from_int_bits(&Vec::from_iter(ids)))
+    })?
 }
 
 fn store_path(store: Shared, id: usize) -> Result<List> {
