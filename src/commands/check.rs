@@ -4,7 +4,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use pat_runtime::Value;
 
 use super::{Job, Subcommand, number, options, record, text};
-use crate::arguments::count;
+use crate::arguments::{count, flag};
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -18,8 +18,9 @@ pub const COMMAND: Subcommand = Subcommand {
 fn define(command: Command) -> Command {
     let schema = Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file");
     command.arg(schema).args(options::verdicts()).args(options::limits()).args([
+        flag("coverage", "Count what each operation and require did, and name the clauses that never matter"),
         count("simulate", "Take this many random walks, which can find a fault but give no other verdict")
-            .conflicts_with_all(["features", "max-states", "max-memory"]),
+            .conflicts_with_all(["features", "coverage", "max-states", "max-memory"]),
         count("depth", "End each walk after this many steps [default: 100]").requires("simulate"),
         Arg::new("seed")
             .long("seed")
@@ -33,6 +34,7 @@ fn define(command: Command) -> Command {
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
     let own = [
         ("schema", text(matches, "schema")),
+        ("coverage", matches.get_flag("coverage").into()),
         ("simulate", number(matches, "simulate")),
         ("depth", number(matches, "depth")),
         ("seed", number(matches, "seed")),
