@@ -19,8 +19,12 @@ fn define(command: Command) -> Command {
     let schema = Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file");
     command.arg(schema).args(options::verdicts()).args(options::limits()).args([
         flag("coverage", "Count what each operation and require did, and name the clauses that never matter"),
+        flag("mutate", "Drop or weaken each require and ensure in turn, and report the changes that go unnoticed"),
+        flag("suggest", "After a violation, propose the requires that would cure it"),
+        Arg::new("scenario").long("scenario").value_name("FILE").help("Write the counterexample here, as Gherkin"),
+        Arg::new("itf").long("itf").value_name("FILE").help("Write the counterexample here, as ITF JSON"),
         count("simulate", "Take this many random walks, which can find a fault but give no other verdict")
-            .conflicts_with_all(["features", "coverage", "max-states", "max-memory"]),
+            .conflicts_with_all(["features", "coverage", "mutate", "suggest", "max-states", "max-memory"]),
         count("depth", "End each walk after this many steps [default: 100]").requires("simulate"),
         Arg::new("seed")
             .long("seed")
@@ -35,6 +39,10 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
     let own = [
         ("schema", text(matches, "schema")),
         ("coverage", matches.get_flag("coverage").into()),
+        ("mutate", matches.get_flag("mutate").into()),
+        ("suggest", matches.get_flag("suggest").into()),
+        ("scenario", text(matches, "scenario")),
+        ("itf", text(matches, "itf")),
         ("simulate", number(matches, "simulate")),
         ("depth", number(matches, "depth")),
         ("seed", number(matches, "seed")),
