@@ -17,14 +17,15 @@ pub const COMMAND: Subcommand = Subcommand {
 
 fn define(command: Command) -> Command {
     let schema = Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file");
-    command.arg(schema).args(options::verdicts()).args(options::limits()).args([
+    command.arg(schema).args(options::verdicts()).args(options::limits()).args(options::graph()).args([
         flag("coverage", "Count what each operation and require did, and name the clauses that never matter"),
         flag("mutate", "Drop or weaken each require and ensure in turn, and report the changes that go unnoticed"),
         flag("suggest", "After a violation, propose the requires that would cure it"),
         Arg::new("scenario").long("scenario").value_name("FILE").help("Write the counterexample here, as Gherkin"),
         Arg::new("itf").long("itf").value_name("FILE").help("Write the counterexample here, as ITF JSON"),
         count("simulate", "Take this many random walks, which can find a fault but give no other verdict")
-            .conflicts_with_all(["features", "coverage", "mutate", "suggest", "max-states", "max-memory"]),
+            .conflicts_with_all(["features", "coverage", "mutate", "suggest", "max-states", "max-memory"])
+            .conflicts_with_all(["export", "tests", "conform", "replay"]),
         count("depth", "End each walk after this many steps [default: 100]").requires("simulate"),
         Arg::new("seed")
             .long("seed")
@@ -46,6 +47,7 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
         ("simulate", number(matches, "simulate")),
         ("depth", number(matches, "depth")),
         ("seed", number(matches, "seed")),
+        options::graph_field(matches),
     ];
     Ok(record(own.into_iter().chain(options::verdict_fields(matches)).chain(options::limit_fields(matches))))
 }

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, record, text};
+use super::{Job, Subcommand, number, options, record, text};
 use crate::arguments::{count, flag};
 use crate::failure::Failure;
 use crate::runner::Runner;
@@ -20,10 +20,11 @@ fn define(command: Command) -> Command {
         Arg::new("model").value_name("MODEL").required(true).help("The model program"),
         flag("json", "Print the result as JSON"),
         count("max-states", "Stop, with no verdict, past this many states"),
+        count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
         count("workers", "Search on this many threads"),
         Arg::new("scenario").long("scenario").value_name("TEXT").help("Try only the calls that this scenario allows"),
     ]);
-    command.args(graph_options())
+    command.args(options::graph())
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
@@ -31,31 +32,9 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
         ("model", text(matches, "model")),
         ("json", matches.get_flag("json").into()),
         ("max_states", number(matches, "max-states")),
+        ("max_memory", number(matches, "max-memory")),
         ("workers", number(matches, "workers")),
         ("scenario", text(matches, "scenario")),
-        ("graph", graph_request(matches)),
+        options::graph_field(matches),
     ]))
-}
-
-/// What can be done with the graph of any model's states, a schema's too.
-pub fn graph_options() -> [Arg; 4] {
-    let option = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
-    [
-        option("export", "FORMAT", "Print the graph of the states, in place of the report")
-            .value_parser(["json", "dot", "mermaid", "html"])
-            .conflicts_with_all(["tests", "conform", "replay"]),
-        flag("tests", "Make tests that cover every transition and every refusal"),
-        option("conform", "BINDING", "Run those tests on real code: an implementation's name, or a file that has one"),
-        option("replay", "LOG", "Check the calls in a file of JSON lines, in place of a search")
-            .conflicts_with_all(["tests", "conform"]),
-    ]
-}
-
-pub fn graph_request(matches: &ArgMatches) -> Value {
-    record([
-        ("export", text(matches, "export")),
-        ("tests", matches.get_flag("tests").into()),
-        ("conform", text(matches, "conform")),
-        ("replay", text(matches, "replay")),
-    ])
 }

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches};
 use pat_runtime::Value;
 
-use super::{number, text, texts};
+use super::{number, record, text, texts};
 use crate::arguments::{count, flag};
 
 /// For a command that explores a schema.
@@ -55,4 +55,28 @@ pub fn verdict_fields(matches: &ArgMatches) -> [(&'static str, Value); 5] {
         ("junit", text(matches, "junit")),
         ("json", matches.get_flag("json").into()),
     ]
+}
+
+/// What can be done with the graph of a schema's states, or a model program's.
+pub fn graph() -> [Arg; 4] {
+    let option = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
+    [
+        option("export", "FORMAT", "Print the graph of the states, in place of the report")
+            .value_parser(["json", "dot", "mermaid", "html"])
+            .conflicts_with_all(["tests", "conform", "replay"]),
+        flag("tests", "Make tests that cover every transition and every refusal"),
+        option("conform", "BINDING", "Run those tests on real code: an implementation's name, or a file that has one"),
+        option("replay", "LOG", "Check the calls in a file of JSON lines against the model")
+            .conflicts_with_all(["tests", "conform"]),
+    ]
+}
+
+pub fn graph_field(matches: &ArgMatches) -> (&'static str, Value) {
+    let fields = [
+        ("export", text(matches, "export")),
+        ("tests", matches.get_flag("tests").into()),
+        ("conform", text(matches, "conform")),
+        ("replay", text(matches, "replay")),
+    ];
+    ("graph", record(fields))
 }

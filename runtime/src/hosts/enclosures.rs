@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
+use std::mem;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
-use std::{mem, thread};
 
 use super::handles::{HandleTo, State};
 use super::{Host, host};
-use crate::error::{Error, Fault, Result, fail};
+use crate::error::{Error, Fault, Result};
 use crate::value::{Handle, List, Value};
-use crate::world::{Interrupter, World};
+use crate::world::World;
 
 pub const HOSTS: &[Host] = &[
     host!(
@@ -25,58 +24,46 @@ pub const HOSTS: &[Host] = &[
     ),
 ];
 
-/// The watchdog looks this many times in the time allowed, so that a call need not read the clock.
-const LOOKS: u32 = 8;
-
-/// How often the watchdog has seen the call that is under way, if one is.
-#[derive(Default)]
-struct Looks(Mutex<Option<u32>>);
-
-impl Looks {
-    fn lock(&self) -> MutexGuard<'_, Option<u32>> {
-        self.0.lock().expect("nothing panics while it holds the lock")
-    }
+struct Enclosure {
+    timeout: Option<Duration>,
 }
-
-struct Enclosure(Arc<Looks>);
 
 impl State for Enclosure {
     const KIND: &'static str = "enclosure";
     const DESCRIPTION: &'static str = "an enclosure";
 }
 
-fn enclosure_new(world: &mut World, timeout: Option<Duration>) -> Result<Handle> {
-    let looks = Arc::default();
-    if let Some(timeout) = timeout {
-        // Machine code that has been compiled already still does not look, but none of it is the code under test.
-        world.watch.is_interruptible = true;
-        let (looks, interrupter) = (Arc::downgrade(&looks), world.interrupter());
-        let watchdog = thread::Builder::new().spawn(move || watch(&looks, timeout / LOOKS, &interrupter));
-        watchdog.or_else(|error| fail!("cannot start a thread: {error}"))?;
-    }
-    Ok(Enclosure(looks).into_handle(world))
+fn enclosure_new(world: &mut World, timeout: Option<Duration>) -> Handle {
+    // A child world must never silence its own alarm, so only its budgets bound its calls.
+    let timeout = timeout.filter(|_| !world.watch.is_child());
+    // Machine code that has been compiled already still does not look, but none of it is the code under test.
+    world.watch.is_interruptible |= timeout.is_some();
+    Enclosure { timeout }.into_handle(world)
 }
 
-fn watch(looks: &Weak<Looks>, pause: Duration, interrupter: &Interrupter) {
-    while let Some(looks) = looks.upgrade() {
-        if let Some(count) = &mut *looks.lock() {
-            *count += 1;
-            if *count > LOOKS {
-                interrupter.interrupt();
-            }
-        }
-        thread::sleep(pause);
+/// Whether the time ran out, and what the call gave.
+#[cfg(feature = "native")]
+fn timed<T>(world: &mut World, timeout: Option<Duration>, call: impl FnOnce(&mut World) -> T) -> Result<(bool, T)> {
+    let timer = timeout.map(|time| crate::budget::Timer::start(&world.watch.alarm, time)).transpose()?;
+    let result = call(world);
+    let was_timed = timer.map(drop).is_some();
+    let is_late = was_timed && world.poll().is_err_and(|error| *error.fault() == Fault::Timeout);
+    if is_late {
+        world.watch.alarm.clear();
     }
+    Ok((is_late, result))
+}
+
+/// This platform has no clock.
+#[cfg(not(feature = "native"))]
+fn timed<T>(world: &mut World, _: Option<Duration>, call: impl FnOnce(&mut World) -> T) -> Result<(bool, T)> {
+    Ok((false, call(world)))
 }
 
 fn enclosure_call(world: &mut World, enclosure: HandleTo<Enclosure>, f: Value, arguments: List) -> Result<[Value; 2]> {
-    let (looks, exit_code) = (enclosure.read().0.clone(), world.exit_code);
-    *looks.lock() = Some(0);
-    let result = with_output_as_errors(world, |world| world.call(&f, arguments.iter()));
-    let is_late = looks.lock().take().is_some_and(|count| count > LOOKS);
-    if is_late {
-        world.interrupter().clear();
-    }
+    let (timeout, exit_code) = (enclosure.read().timeout, world.exit_code);
+    let call = |world: &mut World| with_output_as_errors(world, |world| world.call(&f, arguments.iter()));
+    let (is_late, result) = timed(world, timeout, call)?;
     world.exit_code = exit_code;
     let error = match result {
         Ok(value) => return Ok(["ok".into(), value]),
@@ -84,9 +71,9 @@ fn enclosure_call(world: &mut World, enclosure: HandleTo<Enclosure>, f: Value, a
     };
     let cause = match error.fault() {
         Fault::Raised(_) if is_programs_own(world, &error) => "fail",
-        Fault::Raised(_) | Fault::NoVerdict(_) => "error",
+        Fault::Raised(_) => "error",
         Fault::Exit(_) => "exit",
-        Fault::Interrupted if is_late => "timeout",
+        Fault::Timeout if is_late => "timeout",
         _ => return Err(error),
     };
     let place = world.place_of(&error).map(|location| location.to_string());
