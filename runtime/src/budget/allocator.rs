@@ -7,16 +7,22 @@ use super::{charge, may_apply, refund};
 /// Wraps the program's global allocator. It refuses nothing: a world that overdraws stops at its next step.
 pub struct Metered<A>(pub A);
 
-#[inline(always)]
-fn count(freed: usize, taken: usize) {
+/// The two commonest requests are counted out of line and by a tail call, so the usual way has no registers to save.
+impl<A: GlobalAlloc> Metered<A> {
     #[cold]
     #[inline(never)]
-    fn record(freed: usize, taken: usize) {
-        refund(freed);
-        charge(taken);
+    unsafe fn counted_alloc(&self, layout: Layout) -> *mut u8 {
+        charge(layout.size());
+        // SAFETY: the caller makes the promises of `alloc`.
+        unsafe { self.0.alloc(layout) }
     }
-    if may_apply() {
-        record(freed, taken);
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn counted_dealloc(&self, block: *mut u8, layout: Layout) {
+        refund(layout.size());
+        // SAFETY: the caller makes the promises of `dealloc`.
+        unsafe { self.0.dealloc(block, layout) }
     }
 }
 
@@ -24,28 +30,31 @@ fn count(freed: usize, taken: usize) {
 unsafe impl<A: GlobalAlloc> GlobalAlloc for Metered<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(0, layout.size());
         // SAFETY: the caller's promises are the ones that the inner allocator needs.
-        unsafe { self.0.alloc(layout) }
+        unsafe { if may_apply() { self.counted_alloc(layout) } else { self.0.alloc(layout) } }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(0, layout.size());
+        if may_apply() {
+            charge(layout.size());
+        }
         // SAFETY: as for `alloc`.
         unsafe { self.0.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(layout.size(), 0);
         // SAFETY: the block came from the inner allocator, with this layout.
-        unsafe { self.0.dealloc(block, layout) }
+        unsafe { if may_apply() { self.counted_dealloc(block, layout) } else { self.0.dealloc(block, layout) } }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        count(layout.size(), new_size);
+        if may_apply() {
+            refund(layout.size());
+            charge(new_size);
+        }
         // SAFETY: as for `dealloc`, and the caller vouches for the new size.
         unsafe { self.0.realloc(block, layout, new_size) }
     }
