@@ -19,6 +19,7 @@ fn define(command: Command) -> Command {
     let command = command.args([
         Arg::new("model").value_name("MODEL").required(true).help("The model program"),
         flag("json", "Print the result as JSON"),
+        options::report(),
         count("max-states", "Stop, with no verdict, past this many states"),
         count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
         count("workers", "Search on this many threads"),
@@ -31,6 +32,7 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
     Ok(record([
         ("model", text(matches, "model")),
         ("json", matches.get_flag("json").into()),
+        ("report", text(matches, "report")),
         ("max_states", number(matches, "max-states")),
         ("max_memory", number(matches, "max-memory")),
         ("workers", number(matches, "workers")),

@@ -32,7 +32,7 @@ pub fn limit_fields(matches: &ArgMatches) -> [(&'static str, Value); 4] {
 }
 
 /// For a command that gives a verdict, and then checks any features.
-pub fn verdicts() -> [Arg; 5] {
+pub fn verdicts() -> [Arg; 6] {
     [
         Arg::new("features").value_name("FEATURE").action(ArgAction::Append).help("Gherkin files, or folders of them"),
         Arg::new("tags")
@@ -44,15 +44,22 @@ pub fn verdicts() -> [Arg; 5] {
         flag("strict", "Fail if there is a warning"),
         flag("json", "Print the result as JSON"),
         Arg::new("junit").long("junit").value_name("FILE").help("Also write the result to this file, as JUnit XML"),
+        report(),
     ]
 }
 
-pub fn verdict_fields(matches: &ArgMatches) -> [(&'static str, Value); 5] {
+/// For any command that gives a verdict.
+pub fn report() -> Arg {
+    Arg::new("report").long("report").value_name("FILE").help("Also write the result to this file, as an HTML page")
+}
+
+pub fn verdict_fields(matches: &ArgMatches) -> [(&'static str, Value); 6] {
     [
         ("features", texts(matches, "features")),
         ("tags", texts(matches, "tags")),
         ("strict", matches.get_flag("strict").into()),
         ("junit", text(matches, "junit")),
+        ("report", text(matches, "report")),
         ("json", matches.get_flag("json").into()),
     ]
 }

@@ -42,6 +42,7 @@ fn define(command: Command) -> Command {
             json.clone(),
             option("json-out", "FILE", "Also write the result as JSON"),
             option("junit", "FILE", "Also write the result as JUnit XML"),
+            super::options::report(),
             option("baseline", "FILE", "Compare with an earlier result, whose failures are then tolerated"),
             option("filter", "CATEGORY", "Keep only the invariants of this category"),
             option("shard", "I/N", "Keep only the I-th of N shares of the specs").value_parser(shard),
@@ -49,7 +50,7 @@ fn define(command: Command) -> Command {
             flag("verbose", "Show the invariants that pass, too"),
             flag("watch", "Verify again whenever a spec changes, until Ctrl-C"),
             flag("list", "List the invariants, and run nothing")
-                .conflicts_with_all(["json-out", "junit", "baseline", "watch"]),
+                .conflicts_with_all(["json-out", "junit", "report", "baseline", "watch"]),
         ]),
         Command::new("coverage").about("Show what is described, or which libraries have a spec").args([
             paths,
@@ -78,6 +79,7 @@ fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
             ("json", is_set("json")),
             ("json_out", text(matches, "json-out")),
             ("junit", text(matches, "junit")),
+            ("report", text(matches, "report")),
             ("baseline", text(matches, "baseline")),
             ("filter", text(matches, "filter")),
             ("shard", matches.get_one::<[i64; 2]>("shard").copied().into()),

@@ -48,6 +48,8 @@ mod system;
 mod tables;
 mod text;
 mod values;
+#[cfg(feature = "native")]
+mod viewer;
 mod virtual_files;
 #[cfg(feature = "native")]
 mod waiting;
@@ -123,6 +125,8 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Codebooks", hosts: codebooks::HOSTS },
     Group { title: "Worlds", hosts: worlds::HOSTS },
     Group { title: "Front ends", hosts: front_end::HOSTS },
+    #[cfg(feature = "native")]
+    Group { title: "Pages", hosts: viewer::HOSTS },
 ];
 
 /// What only bytecode may call.
