@@ -111,8 +111,6 @@ def use(target: Any, name: str, arguments: list[Any]) -> Any:
     member = getattr(target, name)
     if member is None:
         raise AttributeError(f"{name!r} is None")
-    if not callable(member) and arguments:
-        raise TypeError(f"{name!r} is not callable, so it takes no arguments")
     return call(member, arguments) if callable(member) else member
 
 

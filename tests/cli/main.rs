@@ -16,6 +16,8 @@ mod sandbox;
 #[cfg(unix)]
 mod searches;
 mod sizes;
+#[cfg(unix)]
+mod spec;
 mod tools;
 
 use common::{Outcome, folder_with, on_every_tier, outcome, pat};

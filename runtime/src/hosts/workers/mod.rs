@@ -44,9 +44,10 @@ pub const HOSTS: &[Host] = &[
     host!(driver_source(name), "The text of a Python or JavaScript file in `stdlib/drivers/`."),
 ];
 
-const DRIVERS: [(&str, &str); 3] = [
+const DRIVERS: [(&str, &str); 4] = [
     ("python_driver.py", include_str!("../../../../stdlib/drivers/python_driver.py")),
     ("node_driver.cjs", include_str!("../../../../stdlib/drivers/node_driver.cjs")),
+    ("node_loader.cjs", include_str!("../../../../stdlib/drivers/node_loader.cjs")),
     ("node_hooks.mjs", include_str!("../../../../stdlib/drivers/node_hooks.mjs")),
 ];
 

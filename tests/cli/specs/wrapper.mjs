@@ -1,0 +1,1 @@
+export { next as "module.exports" } from "./counter.mjs";
