@@ -8,7 +8,7 @@ use std::cell::{OnceCell, UnsafeCell};
 use hashbrown::{HashMap, HashSet};
 
 use super::recent::Recent;
-use crate::value::{Closure, Fields, Text, Value};
+use crate::value::{Closure, Fields, Map, Text, Value};
 
 /// An index into a world's classes.
 pub type ClassId = u32;
@@ -162,6 +162,10 @@ impl Objects {
     /// The object's class, and its method of that name.
     #[inline]
     pub fn method(&self, object: &Value, name: &Value) -> Option<(ClassId, Closure)> {
+        // A record is no object's name, and looking it up would hash all that it holds.
+        if object.is::<Map>() {
+            return None;
+        }
         let class = self.find(object)?.class;
         Some((class, self.methods(class)?.get(name)?.clone()))
     }
