@@ -40,8 +40,17 @@ fn examples_print_what_they_show() {
 #[test]
 fn commands_print_what_they_show() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for page in ["features.md", "generation.md", "inference.md", "refinement.md", "specs.md", "tutorial.md", "zsdl.md"]
-    {
+    for page in [
+        "conformance.md",
+        "features.md",
+        "models.md",
+        "generation.md",
+        "inference.md",
+        "refinement.md",
+        "specs.md",
+        "tutorial.md",
+        "zsdl.md",
+    ] {
         let scratch = TempDir::new().unwrap();
         for (line, language, text) in blocks(&fs::read_to_string(project.join("docs").join(page)).unwrap()) {
             let (first, shown) = text.split_once('\n').unwrap();

@@ -10,6 +10,8 @@ mod errors;
 mod files;
 mod fmt;
 mod induce;
+#[cfg(unix)]
+mod models;
 mod plan;
 mod query;
 mod sandbox;
