@@ -17,7 +17,11 @@ pub const COMMAND: Subcommand = Subcommand {
 
 fn define(command: Command) -> Command {
     let schema = Arg::new("schema").value_name("SCHEMA").required(true).help("The schema file");
-    command.arg(schema).args(options::verdicts()).args(options::limits()).args(options::graph()).args([
+    let command = command.arg(schema).args(options::verdicts()).args(options::limits()).args(options::graph());
+    let command = command.mut_arg("replay", |replay| {
+        replay.conflicts_with_all(["features", "coverage", "mutate", "suggest", "scenario", "itf"])
+    });
+    command.args([
         flag("coverage", "Count what each operation and require did, and name the clauses that never matter"),
         flag("mutate", "Drop or weaken each require and ensure in turn, and report the changes that go unnoticed"),
         flag("suggest", "After a violation, propose the requires that would cure it"),
