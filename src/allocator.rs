@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mimalloc::MiMalloc;
 
-const LARGE: usize = 2 << 20;
+const LARGE: usize = 1 << 20;
 /// A program that frees more large blocks than this is reusing them, and should not have to fault them in each time.
 const MOST_RETURNS: usize = 100;
 

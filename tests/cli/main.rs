@@ -10,6 +10,7 @@ mod errors;
 mod files;
 mod fmt;
 mod induce;
+mod inspection;
 #[cfg(unix)]
 mod models;
 mod plan;

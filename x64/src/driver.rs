@@ -32,6 +32,9 @@ const FIRST_OFFER: Patience = Patience { calls: 500, iterations: 500 };
 /// How much longer other code waits. By then the interpreter has spent about as long on it as compiling will take.
 const SECOND_OFFER: u32 = 3500;
 
+/// The calls and iterations that a function's first code runs for, if it has saved on inlining. Most never get there.
+const FUEL: i64 = 200_000;
+
 struct Compiled {
     code: MachineCode,
     health: Rc<Health>,
@@ -66,6 +69,10 @@ impl Driver {
         }
     }
 
+    pub fn fuel(&self) -> i64 {
+        if self.options.mode == Mode::Adaptive { FUEL } else { 8 }
+    }
+
     /// See [`Versions::choose`].
     pub fn version(&self, function: &Rc<Function>, lendable: Inputs, uncounted: Inputs) -> Rc<Version> {
         let mut versions = self.versions.borrow_mut();
@@ -76,7 +83,11 @@ impl Driver {
     pub fn call_uncompiled(&self, world: &mut World, version: &Version, inputs: &mut [Value]) -> Result<Value> {
         let (function, countdown) = (&version.function, version.countdown());
         // A fiber that was suspended when its world was relinked may call a function that has been replaced.
-        if version.lent == 0 || !Rc::ptr_eq(world.code.function(function.id), function) {
+        let is_current = Rc::ptr_eq(world.code.function(function.id), function);
+        if is_current && version.fuel.get() < 0 {
+            self.retire_provisional(version);
+        }
+        if version.lent == 0 || !is_current {
             return world.run_function(function.id, inputs);
         }
         if !version.is_compiled() && countdown.replace(countdown.get().saturating_sub(1)) == 0 {
@@ -88,6 +99,14 @@ impl Driver {
         } else {
             interpreter::interpret(world, function, inputs)
         }
+    }
+
+    /// The version is then compiled in full at once, and never again frugally.
+    fn retire_provisional(&self, version: &Version) {
+        let gate = Gate::Call(self.version(&version.function, version.lent, 0));
+        self.latest.borrow()[&gate.key()].health.retire();
+        version.countdown().set(0);
+        version.fuel.set(i64::MAX);
     }
 
     fn compile_version(&self, world: &mut World, version: Rc<Version>) -> Option<usize> {
@@ -122,7 +141,9 @@ impl Driver {
         let generation = self.latest.borrow().get(&gate.key()).map_or(0, |earlier| earlier.generation + 1);
         let (tolerance, pause) = if mode == Mode::Adaptive { (40_u64, 20) } else { (1, 0) };
         let health = Rc::new(Health::new(gate.clone(), tolerance << generation.min(32), pause));
-        let request = Request { function, entry: &entry, driver: self, is_thorough: generation >= THOROUGH_GENERATION };
+        let is_frugal = matches!(gate, Gate::Call(version) if version.fuel.get() <= self.fuel());
+        let is_thorough = generation >= THOROUGH_GENERATION;
+        let request = Request { function, entry: &entry, driver: self, is_thorough, is_frugal };
         let translation = translate::translate(world, &request)?;
         let allocation = allocate::allocate(&translation.graph)?;
         let code = emit::emit(&translation.graph, &allocation, &health, mode == Mode::ForceExits)?;

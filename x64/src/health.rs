@@ -44,7 +44,7 @@ impl Gate {
 
 /// How one piece of machine code is faring.
 pub struct Health {
-    gate: Gate,
+    pub gate: Gate,
     /// How many exits it may take. Each generation may take twice as many, so compiling never dominates.
     tolerance: u64,
     /// How long to interpret after that, to learn more.
@@ -81,7 +81,7 @@ impl Health {
     }
 
     /// The code stays right, and calls that are in it finish there. It is only never entered again.
-    fn retire(&self) {
+    pub fn retire(&self) {
         self.is_retired.set(true);
         if let Gate::Call(version) = &self.gate {
             version.entry.set(uncompiled());

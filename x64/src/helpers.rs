@@ -50,6 +50,13 @@ pub extern "sysv64" fn find_version(world: &World, target: i64, arguments: usize
     world.code.made(id).filter(|function| function.parameters == arguments).and_then(Version::plain)
 }
 
+/// What `try_call` gives for a call that has returned these words.
+pub unsafe extern "sysv64" fn caught(head: u64, payload: u64) -> Returned {
+    // SAFETY: the caller passes on what a call has just returned.
+    let result = unsafe { Returned { head, payload }.into_result() };
+    hosts::caught(result.expect("only a loop returns nothing")).into()
+}
+
 /// Borrows both values.
 pub unsafe extern "sysv64" fn passes(head: u64, payload: u64, head2: u64, payload2: u64, test: &Test) -> Returned {
     // SAFETY: the caller holds both.

@@ -190,6 +190,8 @@ pub enum Kind {
     Unshare(Tag),
     /// Tells the world how many calls may still nest, from inside this many inlined ones.
     PublishDepth(u32),
+    /// In provisional code, uses up one unit of its version's fuel.
+    Burn,
     /// Calls the System V function at this address.
     CallHelper(usize),
     /// Takes a version's address and the arguments, and calls it from inside this many inlined calls.
@@ -279,6 +281,8 @@ pub struct Graph {
     pub variables: usize,
     pub uses_floats: bool,
     pub scratch_bytes: usize,
+    /// Whether it has been frugal with inlining, and is to be compiled again if it stays hot.
+    pub is_provisional: bool,
 }
 
 impl Graph {

@@ -26,6 +26,8 @@ pub struct Version {
     pub lent: Inputs,
     /// For a version that is lent something: calls left before it is compiled.
     own_countdown: Cell<u32>,
+    /// Calls and iterations left before provisional code is replaced.
+    pub fuel: Cell<i64>,
     /// It owns the version.
     pub driver: *const Driver,
 }
@@ -68,6 +70,7 @@ impl Versions {
             function: function.clone(),
             lent,
             own_countdown: driver.first_offer().calls.into(),
+            fuel: driver.fuel().into(),
             driver,
         }));
         self.0[self.0.len() - 1].clone()

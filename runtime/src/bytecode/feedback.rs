@@ -8,12 +8,14 @@ use crate::value::{Tag, Types};
 const MAX_KEYS: usize = 4;
 
 /// ```text
-/// seen:  0               20               40       60       61          62
-///        │ first operand │ second operand │ result │ jumped │ went past │
+/// seen:  0               20               40       60
+///        │ first operand │ second operand │ result │
 /// ```
 pub struct Feedback {
     seen: Cell<u64>,
     keys: Cell<[u32; MAX_KEYS]>,
+    /// How often a branch has gone past, and has jumped. These wrap, which at worst makes for a bad bet.
+    branches: [Cell<u32>; 2],
     key_count: Cell<u8>,
     /// How often machine code was thrown away for a bet lost here.
     pub strikes: Cell<u8>,
@@ -22,13 +24,15 @@ pub struct Feedback {
 }
 
 const RESULT: u32 = 2 * Types::BITS;
-const JUMPED: u32 = 3 * Types::BITS;
+/// A way is seldom taken if the other has been taken this many times more.
+const SELDOM: u32 = 8;
 
 impl Feedback {
     pub(super) fn new(countdown: u32) -> Feedback {
         Feedback {
             seen: 0.into(),
             keys: Cell::default(),
+            branches: Default::default(),
             key_count: 0.into(),
             strikes: 0.into(),
             countdown: countdown.into(),
@@ -53,7 +57,7 @@ impl Feedback {
 
     #[inline]
     pub fn see_branch(&self, jumped: bool) {
-        self.see(JUMPED + u32::from(!jumped));
+        self.branches[usize::from(jumped)].update(|count| count.wrapping_add(1));
     }
 
     /// A key is a called function's id, a receiver's class, or the position of a field.
@@ -78,7 +82,8 @@ impl Feedback {
 
     /// Changes whenever anything new is seen.
     pub fn evidence(&self) -> (u64, u8) {
-        (self.seen.get(), self.key_count.get())
+        let ways = u8::from(self.has_branched(false)) + u8::from(self.has_branched(true));
+        (self.seen.get(), self.key_count.get() + ways)
     }
 
     /// Of the first or second operand.
@@ -93,7 +98,11 @@ impl Feedback {
     }
 
     pub fn has_branched(&self, jumped: bool) -> bool {
-        self.seen.get() >> (JUMPED + u32::from(!jumped)) & 1 == 1
+        self.branches[usize::from(jumped)].get() > 0
+    }
+
+    pub fn seldom_branches(&self, jumped: bool) -> bool {
+        self.branches[usize::from(jumped)].get() < self.branches[usize::from(!jumped)].get() / SELDOM
     }
 
     /// In the order first seen, unless there were too many.

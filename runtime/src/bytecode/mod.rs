@@ -160,7 +160,7 @@ impl Operand {
         Operand(self.0 | Operand::MOVES)
     }
 
-    fn copying(self) -> Operand {
+    pub fn copying(self) -> Operand {
         Operand(self.0 & !Operand::MOVES)
     }
 

@@ -44,13 +44,20 @@ fn raise(message: Value) -> Result<()> {
     Err(Error::deliberate(message.to_string()))
 }
 
-fn try_call(world: &mut World, function: Value) -> Result<[Value; 2]> {
+fn try_call(world: &mut World, function: Value) -> Result<Value> {
     let closure = world.closure(&function)?;
-    match world.call_closure(&closure, []) {
-        Ok(value) => Ok(["ok".into(), value]),
-        Err(ref error) if let Fault::Raised(message) = error.fault() => Ok(["error".into(), message.as_str().into()]),
-        Err(error) => Err(error),
-    }
+    caught(world.call_closure(&closure, []))
+}
+
+/// What `try_call` gives for a call with this result.
+#[inline]
+pub fn caught(result: Result<Value>) -> Result<Value> {
+    let pair: [Value; 2] = match result {
+        Ok(value) => ["ok".into(), value],
+        Err(ref error) if let Fault::Raised(message) = error.fault() => ["error".into(), message.as_str().into()],
+        Err(error) => return Err(error),
+    };
+    Ok(pair.into())
 }
 
 fn emit(world: &mut World, event: Text, data: Option<Value>) -> Result<Value> {

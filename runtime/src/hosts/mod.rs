@@ -64,6 +64,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 use pat_compiler::Signature;
 
+pub use calls::caught;
 pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
 #[cfg(feature = "native")]

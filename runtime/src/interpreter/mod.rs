@@ -125,7 +125,10 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
                 window.write(instruction.result, window.take(instruction.leading[0]));
                 continue;
             }
-            Shortcut::Jump(by) => branch!(instruction, true, by),
+            Shortcut::Jump(by) => {
+                frame.next = frame.next.wrapping_offset(by as isize);
+                continue;
+            }
             Shortcut::Truthy(when, by) if let Some(is) = window.truthy(instruction) => {
                 branch!(instruction, is == when, by)
             }

@@ -1,10 +1,10 @@
 //! The five arithmetic operators, at the lowest level of the tower that holds both operands.
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 use num_complex::Complex64;
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::{Num, Zero};
+use num_traits::{Num, ToPrimitive, Zero};
 
 use super::{Number, fraction, long};
 use crate::error::{Result, fail};
@@ -68,9 +68,25 @@ impl Arithmetic {
                 fail!("division by zero")
             }
             (Number::Int(a), Number::Int(b)) if let Some(result) = self.on_ints(a, b) => Ok(result.into()),
-            (Number::Int(a), Number::Int(b)) if self == Arithmetic::Divide => Ok(small_fraction(a.into(), b.into())),
+            (Number::Int(a), Number::Int(b)) if self == Arithmetic::Divide => Ok(small_fraction(a, b)),
+            _ if let Some(result) = self.on_small_fractions(a, b) => Ok(result),
             _ => self.on_exact(a, b),
         }
+    }
+
+    /// In machine words, if they are enough.
+    fn on_small_fractions(self, left: Number<'_>, right: Number<'_>) -> Option<Value> {
+        let parts = |number| match number {
+            Number::Int(integer) => Some((integer, 1)),
+            Number::Rational(rational) => rational.numer().to_i64().zip(rational.denom().to_i64()),
+            _ => None,
+        };
+        let ((a, b), (c, d)) = (parts(left)?, parts(right)?);
+        Some(match self {
+            Arithmetic::Multiply => small_fraction(a.checked_mul(c)?, b.checked_mul(d)?),
+            Arithmetic::Divide => small_fraction(a.checked_mul(d)?, b.checked_mul(c)?),
+            _ => small_fraction(self.on_ints(a.checked_mul(d)?, c.checked_mul(b)?)?, b.checked_mul(d)?),
+        })
     }
 
     fn on_complex(self, left: Complex64, right: Complex64) -> Result<Value> {
@@ -123,10 +139,11 @@ pub fn floor_quotient(left: i64, right: i64) -> Option<i64> {
 }
 
 /// Reduces in machine words, which is many times quicker than in big integers.
-fn small_fraction(numerator: i128, denominator: i128) -> Value {
-    let common = i128::from((numerator.unsigned_abs() as u64).gcd(&(denominator.unsigned_abs() as u64)));
-    let common = common * denominator.signum();
-    BigRational::new_raw((numerator / common).into(), (denominator / common).into()).into()
+fn small_fraction(numerator: i64, denominator: i64) -> Value {
+    let (top, bottom) = (numerator.unsigned_abs(), denominator.unsigned_abs());
+    let common = top.gcd(&bottom);
+    let sign = if (numerator < 0) == (denominator < 0) { Sign::Plus } else { Sign::Minus };
+    BigRational::new_raw(BigInt::from_biguint(sign, (top / common).into()), (bottom / common).into()).into()
 }
 
 fn bits(exact: Number<'_>) -> u64 {

@@ -29,7 +29,7 @@ use regalloc2::InstPosition;
 use crate::abi::{self, ARGUMENTS, CALL, DEPTH_RESERVE, RESULTS, Register};
 use crate::allocate::Allocated;
 use crate::exits::{Exit, Location};
-use crate::health::Health;
+use crate::health::{Gate, Health};
 use crate::ssa::{BlockId, Graph, Kind, Op, Placement, Word};
 use crate::version::{self, Version};
 
@@ -134,8 +134,18 @@ impl<'a> Emitter<'a> {
         if !self.health.is_loop() {
             let short = self.defer(|this| x64!(this; mov r11, QWORD version::uncompiled() as i64; jmp r11));
             x64!(self; cmp rsp, [r15 + STACK_LIMIT as i32]; jb =>short; cmp r14, DEPTH_RESERVE as i32; jb =>short);
+            if self.burn() {
+                x64!(self; js =>short);
+            }
         }
         x64!(self; sub rsp, self.frame_bytes);
+    }
+
+    /// Whether there is fuel to use up.
+    fn burn(&mut self) -> bool {
+        let (Gate::Call(version), true) = (&self.health.gate, self.graph.is_provisional) else { return false };
+        x64!(self; mov r11, QWORD version.fuel.as_ptr() as i64; dec QWORD [r11]);
+        true
     }
 
     fn epilogue(&mut self) {
@@ -148,7 +158,7 @@ impl<'a> Emitter<'a> {
         for (index, &id) in order.iter().enumerate() {
             let block = &self.graph.blocks[id];
             if block.is_loop_header {
-                self.assembler.align(16, 0x90);
+                self.align();
             }
             x64!(self; =>self.labels[id]);
             for (number, op) in self.allocated.ops_of(id).zip(&block.ops) {
@@ -158,6 +168,23 @@ impl<'a> Emitter<'a> {
                 self.moves(number, InstPosition::After);
             }
         }
+    }
+
+    /// The way into a loop runs through its padding, so that is made of as few instructions as it can be.
+    fn align(&mut self) {
+        const NOPS: [&[u8]; 9] = [
+            b"",
+            b"\x90",
+            b"\x66\x90",
+            b"\x0f\x1f\0",
+            b"\x0f\x1f\x40\0",
+            b"\x0f\x1f\x44\0\0",
+            b"\x66\x0f\x1f\x44\0\0",
+            b"\x0f\x1f\x80\0\0\0\0",
+            b"\x0f\x1f\x84\0\0\0\0\0",
+        ];
+        let padding = self.assembler.offset().0.wrapping_neg() % 16;
+        self.assembler.extend(NOPS[padding.min(8)].iter().chain(NOPS[padding.saturating_sub(8)]));
     }
 
     /// Looks through blocks that do nothing but jump.
@@ -222,6 +249,7 @@ impl<'a> Emitter<'a> {
     fn op(&mut self, placed: Placed<'a>, next: Option<BlockId>) {
         match placed.op.kind {
             Kind::Arguments => {}
+            Kind::Burn => drop(self.burn()),
             Kind::Copy => {
                 let known = placed.op.inputs[0].known().map(Location::Known);
                 self.copy(

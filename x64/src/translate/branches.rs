@@ -34,10 +34,7 @@ impl Translator<'_> {
             Test::Equal => self.equality(finish),
             Test::Less | Test::LessOrEqual | Test::Greater | Test::GreaterOrEqual => self.order(test, finish),
         }
-        if self.path.is_some() {
-            if self.out.graph.blocks.len() > blocks_before {
-                self.go_cold();
-            }
+        if self.is_left_over(blocks_before) {
             let holds = self.test_in_general();
             finish(self, holds);
         }
@@ -150,9 +147,13 @@ impl Translator<'_> {
             }
             _ => (jumped, went_past) = (self.split(!jumps), self.path.take()),
         }
-        for (path, position) in [(jumped, to), (went_past, self.site().position + 1)] {
+        let has_split = jumped.is_some() && went_past.is_some();
+        for (path, position, way) in [(jumped, to, true), (went_past, self.site().position + 1, false)] {
             self.path = path;
             if self.path.is_some() {
+                if has_split && instruction.feedback.seldom_branches(way) {
+                    self.go_cold();
+                }
                 self.discard_operands(&instruction.operands);
                 self.go_to(position);
             }

@@ -22,8 +22,9 @@ use crate::version::{Inputs, Version};
 /// Sizes are in instructions that have run. A tiny function is no larger than the code that would call it.
 const TINY: usize = 8;
 const MAX_INLINED_FUNCTION: usize = 48;
-const MAX_INLINED_RECURSION: usize = 16;
 const MAX_INLINED_IN_ALL: usize = 400;
+/// The same for frugal code, which inlines no recursion either.
+const FRUGALLY_INLINED: usize = 50;
 const MAX_INLINED_DEPTH: usize = 8;
 const _: () = assert!(MAX_INLINED_DEPTH < DEPTH_RESERVE);
 
@@ -58,7 +59,8 @@ impl Translator<'_> {
         };
         let inputs: Vec<Slot> = inputs.iter().enumerate().map(pass).collect();
         self.discard_operands(&self.instruction().operands);
-        self.call_version(Word::Known(Rc::as_ptr(&version) as i64), &inputs);
+        let returned = self.call_version(Word::Known(Rc::as_ptr(&version) as i64), &inputs);
+        self.give_returned(&returned);
     }
 
     fn peek_input(&mut self, input: Input) -> Slot {
@@ -83,8 +85,8 @@ impl Translator<'_> {
         (lendable, uncounted)
     }
 
-    /// Ends the instruction with a call to the version at this address.
-    fn call_version(&mut self, version: Word, inputs: &[Slot]) {
+    /// Calls the version at this address, and gives the words that it returns.
+    fn call_version(&mut self, version: Word, inputs: &[Slot]) -> Vec<Word> {
         let mut words = vec![version];
         match inputs.len() {
             ..=MAX_INPUTS_IN_REGISTERS => words.extend(inputs.iter().flat_map(|slot| [slot.head, slot.payload])),
@@ -92,7 +94,7 @@ impl Translator<'_> {
         }
         let returned = self.push(Kind::CallFunction(self.calls.len() as u32 - 1), &words, 2, None);
         self.path().forget_the_world();
-        self.give_returned(&returned);
+        returned
     }
 
     fn should_inline(&mut self, function: &Function) -> bool {
@@ -100,13 +102,15 @@ impl Translator<'_> {
         let is_thorough = self.is_thorough || super::is_integer_code(bytecode);
         let counts = |instruction: &&pat_runtime::bytecode::Instruction| is_thorough || instruction.feedback.has_run();
         let size = bytecode.instructions.iter().filter(counts).count();
-        let limit = match self.calls.iter().filter(|call| call.site.function.id == function.id).count() {
-            0 => MAX_INLINED_FUNCTION,
-            1 => MAX_INLINED_RECURSION,
-            _ => 0,
-        };
-        let budget = if size <= TINY { 2 * MAX_INLINED_IN_ALL } else { MAX_INLINED_IN_ALL };
-        let fits = size < limit && self.inlined_size + size <= budget && self.calls.len() <= MAX_INLINED_DEPTH;
+        let recursions = self.calls.iter().filter(|call| call.site.function.id == function.id).count();
+        let is_within = |budget: usize| self.inlined_size + size <= if size <= TINY { 2 * budget } else { budget };
+        let mut fits = size < MAX_INLINED_FUNCTION
+            && recursions <= 1
+            && is_within(MAX_INLINED_IN_ALL)
+            && self.calls.len() <= MAX_INLINED_DEPTH;
+        if fits && self.is_frugal && (recursions > 0 || !is_within(FRUGALLY_INLINED)) {
+            (fits, self.out.graph.is_provisional) = (false, true);
+        }
         self.inlined_size += if fits { size + 1 } else { 0 };
         fits
     }
@@ -202,9 +206,7 @@ impl Translator<'_> {
         let functions: Vec<Rc<Function>> =
             seen.iter().map(|&id| self.world.code.function(FunctionId(id)).clone()).collect();
         self.case(&[Types::of(Tag::Closure)], |this| {
-            let closure = this.operand(0).payload;
-            let address = this.target_address(closure);
-            let target = this.load_once(Width::Word, address, false);
+            let target = this.target();
             // A closure that this code has built needs no bet, however many others the instruction has seen.
             let built = target.known().map(|target| this.function_of(Target::decode(target), arguments.len()));
             let functions = built.map_or_else(|| functions.clone(), Vec::from_iter);
@@ -214,7 +216,7 @@ impl Translator<'_> {
                 let closure = function.has_captures.then_some(Input::Operand(*callee));
                 this.call_function(function, passed(arguments).chain(closure).collect());
             });
-            this.attempt(|this, declined| this.call_any(declined, target, arguments));
+            this.attempt(|this, declined| this.call_any(declined).map(|returned| this.give_returned(&returned)));
         });
         if accepts_names && self.path.is_some() {
             let constant = self.operand(0).as_constant().map(|name| vec![Value::clone(&name)]);
@@ -230,9 +232,17 @@ impl Translator<'_> {
         self.element(closure, Word::Known(0), size_of::<Value>()).payload()
     }
 
+    /// What the first operand, a closure, runs.
+    fn target(&mut self) -> Word {
+        let closure = self.operand(0).payload;
+        let address = self.target_address(closure);
+        self.load_once(Width::Word, address, false)
+    }
+
     /// Calls the first operand, a closure, if it runs any function that has machine code.
-    fn call_any(&mut self, declined: &mut Declined, target: Word, arguments: &[Operand]) -> Option<()> {
-        (arguments.len() < MAX_INPUTS_IN_REGISTERS).then_some(())?;
+    fn call_any(&mut self, declined: &mut Declined) -> Option<Vec<Word>> {
+        let arguments = Some(&self.instruction().operands[1..]).filter(|rest| rest.len() < MAX_INPUTS_IN_REGISTERS)?;
+        let target = self.target();
         let find = Kind::CallHelper(helpers::find_version as *const () as usize);
         let version = self.push(find, &[Word::World, target, Word::Known(arguments.len() as i64)], 1, None)[0];
         self.require(declined, !Check::Equal.of(version, 0))?;
@@ -245,8 +255,18 @@ impl Translator<'_> {
         self.store(Width::Word, count, after);
         let inputs = Vec::from_iter(arguments.iter().map(|&operand| self.take(operand)).chain([closure]));
         self.discard_operands(&self.instruction().operands);
-        self.call_version(version, &inputs);
-        None
+        Some(self.call_version(version, &inputs))
+    }
+
+    pub(super) fn try_call(&mut self) {
+        self.case(&[Types::of(Tag::Closure)], |this| {
+            this.attempt(|this, declined| {
+                let returned = this.call_any(declined)?;
+                let caught = this.push(Kind::CallHelper(helpers::caught as *const () as usize), &returned, 2, None);
+                this.give_returned(&caught);
+                None
+            });
+        });
     }
 
     fn call_by_name(&mut self, names: Vec<Value>, arguments: &[Operand]) {

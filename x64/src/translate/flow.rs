@@ -50,11 +50,19 @@ impl Translator<'_> {
         self.out.graph.block(placement)
     }
 
-    /// Marks the rest of this instruction as seldom run, so that it does not cost the usual path any registers.
+    /// Marks the path as seldom run until it meets a usual one, so that it costs that no registers and no jumps.
     pub(super) fn go_cold(&mut self) {
         self.path().is_cold = true;
         let block = self.new_block(Placement::Cold);
         self.jump(block, &[]);
+    }
+
+    /// Whether quick ways have left a path. It goes cold if any has branched since there were this many blocks.
+    pub(super) fn is_left_over(&mut self, blocks_before: usize) -> bool {
+        if self.path.is_some() && self.out.graph.blocks.len() > blocks_before {
+            self.go_cold();
+        }
+        self.path.is_some()
     }
 
     /// Ends the block, and carries on in the one jumped to.

@@ -90,7 +90,8 @@ impl Translator<'_> {
 
     /// Notes that a condition, in the form that [`Translator::decide`] gives, holds on the path.
     pub(super) fn assume(&mut self, Condition { check, outcome, operands }: Condition) {
-        let Check::Tag { wanted, .. } = check else {
+        let is_of_a_register = self.path().slots.iter().any(|(_, slot)| slot.head == operands[0]);
+        let (Check::Tag { wanted, .. }, true) = (check, is_of_a_register) else {
             return self.path().remember(Kind::Guard(check, outcome), &operands, &[], false);
         };
         let wanted = Types::from_bits(if outcome { wanted } else { !wanted });
@@ -161,9 +162,14 @@ impl Translator<'_> {
     /// Reads the instruction's result from memory, and bets on its type.
     pub(super) fn load_result(&mut self, address: Address, possible: Types, hold: Hold) -> Slot {
         let types = Some(self.expected_result() & possible).filter(|types| !types.is_empty()).unwrap_or(possible);
-        let head = self.load(Width::Word, address, false);
+        // What a value lends cannot change, so it need be read only once.
+        let load = |this: &mut Self, address, is_float: bool| match hold {
+            Hold::Lent(_) if !is_float => this.load_once(Width::Word, address, false),
+            _ => this.load(Width::Word, address, is_float),
+        };
+        let head = load(self, address, false);
         self.guard(has_types(head, types, possible));
-        let payload = self.load(Width::Word, address.payload(), types == Types::FLOAT);
+        let payload = load(self, address.payload(), types == Types::FLOAT);
         Slot { head: fixed_head(types).unwrap_or(head), payload, types, hold }
     }
 

@@ -41,10 +41,7 @@ impl Translator<'_> {
         }
         let blocks_before = self.out.graph.blocks.len();
         self.try_quick_ways(host.name);
-        if self.path.is_some() {
-            if self.out.graph.blocks.len() > blocks_before {
-                self.go_cold();
-            }
+        if self.is_left_over(blocks_before) {
             self.call_host(host);
         }
     }
@@ -112,6 +109,7 @@ impl Translator<'_> {
             "$global" | "$optional_global" => self.global(),
             "$call" => self.call_value(false),
             "apply" => self.call_value(true),
+            "try_call" => self.try_call(),
             "send" => self.send(),
             "emit" => self.emit_event(),
             _ if let Some(operator) = Bitwise::of_host(name) => self.bitwise(operator),

@@ -226,9 +226,17 @@ impl Translator<'_> {
         if !self.operand(2).may_be_counted() || !self.path().get(register).is_some_and(|whole| whole.is_owned()) {
             return self.go_on();
         }
+        let is_of_list = (self.operand(0).types, self.operand(1).types) == (Types::of(Tag::List), Types::INT);
+        let blocks_before = self.out.graph.blocks.len();
+        if is_of_list {
+            self.attempt(Self::update_nested);
+        }
+        if !self.is_left_over(blocks_before) {
+            return;
+        }
         self.end_loans(register);
         let (whole, key) = (self.operand(0), self.operand(1));
-        if (whole.types, key.types) != (Types::of(Tag::List), Types::INT) {
+        if !is_of_list {
             let arguments = [whole.head, whole.payload, key.head, key.payload];
             self.push(Kind::CallHelper(helpers::vacate as *const () as usize), &arguments, 0, None);
             return self.go_on();

@@ -8,7 +8,7 @@ use pat_runtime::value::Types;
 use super::Translator;
 use super::guards::has_types;
 use super::path::{Hold, Slot};
-use crate::ssa::{BlockId, Placement};
+use crate::ssa::{BlockId, Kind, Placement};
 
 /// The same loop in every walk: for each call, its function, position and rewinds.
 type LoopKey = Vec<(FunctionId, usize, usize)>;
@@ -73,6 +73,8 @@ impl Translator<'_> {
         let written: Vec<Register> = written.collect();
         written.iter().for_each(|&register| self.end_loans(register));
 
+        // However seldom it is reached, it may turn many times.
+        self.path().is_cold = false;
         let header = self.new_block(Placement::InLine);
         self.out.graph.blocks[header].is_loop_header = true;
         let mut slots = self.path().slots.clone();
@@ -96,6 +98,7 @@ impl Translator<'_> {
             return self.open_loop(start);
         };
         self.step();
+        self.push(Kind::Burn, &[], 0, None);
         let OpenLoop { key, header, mut slots, .. } = self.call().loops.swap_remove(index);
         let mut checked = Vec::new();
         for (register, assumed) in &mut slots {

@@ -17,6 +17,7 @@ mod guards;
 mod hosts;
 mod lists;
 mod loops;
+mod nested;
 mod numbers;
 mod ops;
 mod ownership;
@@ -61,6 +62,8 @@ pub struct Request<'a> {
     pub driver: &'a Driver,
     /// Whether to compile code that has never run, and not exit there.
     pub is_thorough: bool,
+    /// Whether to inline little, so as to compile quickly.
+    pub is_frugal: bool,
 }
 
 /// Whether all that the function has done is work on integers and lists of them. What it has yet to run is then as
@@ -91,6 +94,7 @@ pub fn translate(world: &mut World, request: &Request<'_>) -> Option<Translation
             driver: request.driver,
             lessons: &mut lessons,
             is_thorough: request.is_thorough,
+            is_frugal: request.is_frugal,
             out: Translation::default(),
             calls: Vec::new(),
             path: None,
@@ -128,6 +132,7 @@ struct Translator<'a> {
     driver: &'a Driver,
     lessons: &'a mut Lessons,
     is_thorough: bool,
+    is_frugal: bool,
     out: Translation,
     /// Outermost first.
     calls: Vec<Call>,
