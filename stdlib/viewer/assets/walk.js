@@ -1,0 +1,91 @@
+// A reader's way through a graph. It starts as a finding's run, and leaves that wherever the reader picks another call.
+
+/** @import { Graph, Run, Step } from "./page.js" */
+
+export class Walk {
+  /**
+   * @param {Graph} graph
+   * @param {Run} run
+   */
+  constructor(graph, run) {
+    this.graph = graph;
+    this.original = run;
+    this.run = run;
+    /** How many of the steps have been taken. */
+    this.at = 0;
+  }
+
+  /** @param {number} at */
+  stateAt(at) {
+    return at === 0 ? this.run.start : this.run.steps[at - 1].to;
+  }
+
+  get state() {
+    return this.stateAt(this.at);
+  }
+
+  /** The variables' printed values after that many steps. @param {number} at */
+  valuesAt(at) {
+    const numbers = this.run.steps[at - 1]?.values ?? this.graph.states[this.stateAt(at)].values;
+    return new Map(numbers.map((number) => this.graph.values[number]));
+  }
+
+  /** Where going forward leads, which from the end of a loop is its first step; null if nowhere. */
+  get next() {
+    const { steps, loop } = this.run;
+    if (this.at < steps.length) return this.at + 1;
+    return loop !== null && loop < steps.length ? loop + 1 : null;
+  }
+
+  /** Makes a call. Unless the run makes it too, the rest of the run is dropped. @param {Step} step */
+  take(step) {
+    const next = this.next;
+    const planned = next === null ? null : this.run.steps[next - 1];
+    if (next !== null && planned?.call === step.call && planned.to === step.to) {
+      this.at = next;
+      return;
+    }
+    const taken = this.run.steps.slice(0, this.at).filter(({ call }) => this.graph.calls[call].outcome === "enabled");
+    this.run = { start: this.run.start, steps: [...taken, step], loop: null };
+    this.at = this.run.steps.length;
+  }
+
+  /** Goes to a state: back if it has been passed, else by a shortest way from here or from a start.
+   * @param {number} goal */
+  visit(goal) {
+    const onward = this.wayFrom(this.state, goal);
+    if (onward?.length === 1) return this.take(onward[0]);
+    for (let at = 0; at <= this.run.steps.length; at++) {
+      if (this.stateAt(at) !== goal) continue;
+      this.at = at;
+      return;
+    }
+    if (onward) return onward.forEach((step) => this.take(step));
+    for (const start of this.graph.starts) {
+      const steps = this.wayFrom(start, goal);
+      if (!steps) continue;
+      this.run = { start, steps, loop: null };
+      this.at = steps.length;
+      return;
+    }
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} goal
+   */
+  wayFrom(start, goal) {
+    /** @type {Map<number, [from: number, step: Step] | null>} */
+    const ways = new Map([[start, null]]);
+    for (const from of ways.keys()) {
+      if (ways.has(goal)) break;
+      for (const [call, to] of this.graph.states[from].calls ?? []) {
+        if (to !== null && !ways.has(to)) ways.set(to, [from, { call, to }]);
+      }
+    }
+    if (!ways.has(goal)) return null;
+    const steps = [];
+    for (let way = ways.get(goal); way; way = ways.get(way[0])) steps.push(way[1]);
+    return steps.reverse();
+  }
+}
