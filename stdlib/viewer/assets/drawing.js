@@ -1,6 +1,7 @@
 // Draws a graph: all of a small one, and of a larger one the states round the reader's place. dagre lays it out.
 
 import { centre, counted, html, refill, svg } from "./dom.js";
+import { members } from "./walk.js";
 
 /** @import { Graph } from "./page.js" */
 /** @import { Walk } from "./walk.js" */
@@ -8,8 +9,9 @@ import { centre, counted, html, refill, svg } from "./dom.js";
 /** @typedef {{ from: number, to: number, calls: Set<number> }} Arrow All the calls from one state to another. */
 
 const WHOLE = { states: 24, arrows: 48 };
-const PART = { steps: 4, successors: 7 };
-const TEXT = { width: 7.3, height: 16, columns: 42, valueLines: 4, callLines: 3 };
+const PART = { steps: 3, successors: 6 };
+const SPACING = { nodesep: 12, edgesep: 12, ranksep: 36, marginx: 14, marginy: 14 };
+const TEXT = { width: 7.3, height: 16, columns: 36, valueLines: 4, callLines: 3 };
 
 /**
  * @param {Arrow[]} arrows
@@ -89,34 +91,87 @@ function curve(points) {
   return `M${points[0].x},${points[0].y} ${bends.join(" ")}`;
 }
 
-/** A state's lines: its name, and the values that are not the same in all the states drawn.
- * @param {Graph} graph
- * @param {number[]} states */
-function stateLines(graph, states) {
-  const isShared = (/** @type {number} */ value) =>
-    states.length > 1 && states.every((id) => graph.states[id].values.includes(value));
-  return states.map((id) => {
-    const values = graph.states[id].values.filter((value) => !isShared(value));
-    const name = `S${id}${graph.starts.includes(id) ? " · start" : ""}${graph.states[id].broken ? " · broken" : ""}`;
-    return [name, ...abridged(values.map((value) => graph.values[value].join(" = ")), TEXT.valueLines)];
+/**
+ * A value as a state's box has it. Of a map with the same keys as before, that is just the entries that changed.
+ * @param {[string, string]} value
+ * @param {string | undefined} before
+ */
+function valueLine([name, text], before = "") {
+  const [own, others] = [members(text), members(before)];
+  const keyOf = (/** @type {string} */ entry) => entry.slice(0, entry.lastIndexOf(": ") + 1);
+  const changed = own.filter((part, index) => part !== others[index]);
+  const isUpdate = own.length === others.length && own.every((part, index) => {
+    return part === others[index] || (keyOf(part) !== "" && keyOf(part) === keyOf(others[index]));
   });
+  return isUpdate && own.length > 3 ? `${name} … ${changed.join(", ")}` : `${name} = ${text}`;
+}
+
+/**
+ * A state's name, its values, and the calls that leave it as it is.
+ * @param {Graph} graph
+ * @param {number} id
+ * @param {number[]} known Values that need not be shown.
+ * @param {Arrow | undefined} loop
+ */
+function stateLines(graph, id, known, loop) {
+  const { values, broken } = graph.states[id];
+  const before = new Map(known.map((value) => graph.values[value]));
+  const fresh = values.filter((value) => !known.includes(value)).map((value) => graph.values[value]);
+  return [
+    `S${id}${graph.starts.includes(id) ? " · start" : ""}${broken ? " · broken" : ""}`,
+    ...abridged(fresh.map((value) => valueLine(value, before.get(value[0]))), TEXT.valueLines),
+    ...abridged(loop ? [`↻ ${[...loop.calls].map((call) => graph.calls[call].text).join(", ")}`] : [], 1),
+  ];
 }
 
 /**
  * @param {Graph} graph
- * @param {number[]} states
+ * @param {Map<number, number[]>} states Each with the values that its box need not show.
  * @param {Arrow[]} arrows
+ * @param {string} direction
  */
-function laidOut(graph, states, arrows) {
+function laidOut(graph, states, arrows, direction) {
   const { graphlib, layout } = Reflect.get(globalThis, "dagre");
-  const plan = new graphlib.Graph().setGraph({ nodesep: 18, edgesep: 14, ranksep: 34, marginx: 16, marginy: 16 });
-  stateLines(graph, states).forEach((lines, index) => plan.setNode(`S${states[index]}`, boxFor(lines, 10)));
-  for (const { from, to, calls } of arrows) {
+  const plan = new graphlib.Graph().setGraph({ rankdir: direction, ...SPACING });
+  for (const [id, known] of states) {
+    const loop = arrows.find(({ from, to }) => from === id && to === id);
+    plan.setNode(`S${id}`, boxFor(stateLines(graph, id, known, loop), 8));
+  }
+  for (const { from, to, calls } of arrows.filter(({ from, to }) => from !== to)) {
     const lines = abridged([...calls].map((call) => graph.calls[call].text), TEXT.callLines);
-    plan.setEdge(`S${from}`, `S${to}`, { ...boxFor(lines, 3), labelpos: from === to ? "r" : "c" });
+    plan.setEdge(`S${from}`, `S${to}`, { ...boxFor(lines, 2), labelpos: "c" });
   }
   layout(plan);
   return plan;
+}
+
+/**
+ * The whole graph, the way round that best fits a canvas. A value that is the same in every state is left out.
+ * @param {Graph} graph
+ * @param {Arrow[]} arrows
+ * @param {Element} canvas
+ */
+function wholeLayout(graph, arrows, canvas) {
+  const { states } = graph;
+  const shared = states[0].values.filter((value) => states[1] && states.every(({ values }) => values.includes(value)));
+  const plans = ["LR", "TB"].map((way) => laidOut(graph, new Map(states.map((_, id) => [id, shared])), arrows, way));
+  const [across, down] = plans.map((plan) => {
+    return Math.min(1, canvas.clientWidth / plan.graph().width, canvas.clientHeight / plan.graph().height);
+  });
+  return across >= down ? plans[0] : plans[1];
+}
+
+/**
+ * A part of the graph. Each state shows only what the first arrow into it changed.
+ * @param {Walk} walk
+ * @param {Arrow[]} arrows
+ * @param {Element} canvas
+ */
+function nearLayout({ graph, state }, arrows, canvas) {
+  /** @type {Map<number, number[]>} */
+  const states = new Map([[arrows[0]?.from ?? state, []]]);
+  for (const { from, to } of arrows) if (!states.has(to)) states.set(to, graph.states[from].values);
+  return laidOut(graph, states, arrows, canvas.clientWidth > canvas.clientHeight ? "LR" : "TB");
 }
 
 /**
@@ -126,7 +181,8 @@ function laidOut(graph, states, arrows) {
  */
 export function graphDrawing(graph, onPick) {
   const everyArrow = allArrows(graph);
-  const wholePlan = everyArrow && laidOut(graph, [...graph.states.keys()], everyArrow);
+  /** @type {ReturnType<typeof laidOut>} */
+  let plan;
   const marksAccepting = graph.states.some((state) => !state.accepting);
   const canvas = html("div", { class: "canvas", tabindex: 0, role: "group", "aria-label": "State graph" });
   const caption = html("span");
@@ -135,12 +191,12 @@ export function graphDrawing(graph, onPick) {
   /** @param {Walk} walk */
   function show(walk) {
     const arrows = everyArrow ?? nearArrows(walk);
-    const ends = arrows.flatMap(({ from, to }) => [from, to]);
-    const states = everyArrow ? [...graph.states.keys()] : [...new Set([...ends, walk.state])];
-    const plan = wholePlan ?? laidOut(graph, states, arrows);
+    plan = everyArrow ? (plan ?? wholeLayout(graph, arrows, canvas)) : nearLayout(walk, arrows, canvas);
+    /** @type {number[]} */
+    const states = plan.nodes().map((/** @type {string} */ name) => Number(name.slice(1)));
     const taken = new Map(walk.run.steps.map(({ call, to }, at) => [`${walk.stateAt(at)} ${call} ${to}`, at]));
 
-    const arrowShapes = arrows.map(({ from, to, calls }) => {
+    const arrowShapes = arrows.filter(({ from, to }) => from !== to).map(({ from, to, calls }) => {
       const edge = plan.edge(`S${from}`, `S${to}`);
       const isTaken = [...calls].some((call) => taken.has(`${from} ${call} ${to}`));
       const kind = isTaken ? "taken" : from === walk.state ? "open" : "other";
@@ -160,9 +216,10 @@ export function graphDrawing(graph, onPick) {
 
     const { width, height } = plan.graph();
     const held = counted(graph.states.length, "state") + (graph.whole ? "" : " on this page");
-    const extent = everyArrow ? `All ${held}` : `${states.length} of ${held}`;
+    const extent = everyArrow ? `All ${held}` : `${states.length} of ${held}, each with what its step changed`;
     refill(caption, extent, marksAccepting && ". A heavy border marks one where a run may end");
-    const picture = { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": extent };
+    const style = `--width: ${width}px; --height: ${height}px`;
+    const picture = { style, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": extent };
     refill(canvas, svg("svg", picture, svg("defs", {}, heads), arrowShapes, stateShapes));
     centre(canvas, canvas.querySelector(".current"));
   }

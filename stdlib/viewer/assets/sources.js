@@ -6,7 +6,7 @@ import { centre, html, refill } from "./dom.js";
 
 // A longer file shows this many lines on each side of the line of interest.
 const LINES_AROUND = 1500;
-const LEXEMES = /("(?:[^"\\]|\\.)*")|((?:^|\s)#.*)|(^\s*(?:Scenario Outline:|\p{L}+(?::|(?= |$))))/gu;
+const LEXEMES = /("(?:[^"\\]|\\.)*")|((?:^|\s)#.*)|(^\s*(?:Scenario Outline:|[\p{L}_]+(?::|(?= |$))))/gu;
 const LEXEME_KINDS = ["string", "comment", "keyword"];
 
 /** @param {string} line */

@@ -2,26 +2,13 @@
 
 import { appendSome, centre, html, refill } from "./dom.js";
 import { graphDrawing } from "./drawing.js";
-import { Walk } from "./walk.js";
+import { Walk, members } from "./walk.js";
 
 /** @import { Call, Graph, Run, Step } from "./page.js" */
 
 const STEPS_LISTED = 100;
 const CALLS_LISTED = 24;
 const STOPS = { disabled: "Disabled", bounded: "Past a bound", error: "Error", enabled: "Not on this page" };
-
-/** A printed collection's brackets, members and commas; any other value whole. @param {string} text */
-function members(text) {
-  const parts = [""];
-  let depth = 0;
-  for (const [token] of text.matchAll(/"(?:[^"\\]|\\.)*"|, |[^]/g)) {
-    if (token === "]" || token === "}") depth--;
-    if (depth === 0 || (depth === 1 && token === ", ")) parts.push(token, "");
-    else parts[parts.length - 1] += token;
-    if (token === "[" || token === "{") depth++;
-  }
-  return /^[[{]/.test(text) ? parts.filter(Boolean) : [text];
-}
 
 /**
  * A value, with the members that another lacks inside this tag.
@@ -158,10 +145,11 @@ export function graphStepper(graph) {
   const restart = changing(() => Object.assign(walk, { run: empty(Number(starts.value)), at: 0 }));
   const starts = html("select", { "aria-label": "Initial state", change: restart }, options);
   const [subject, position] = [html("p", { class: "subject" }), html("span", { class: "position", role: "status" })];
-  const [steps, details] = [html("ol", { class: "steps", "aria-label": "Steps" }), html("div", { class: "details" })];
+  const steps = html("ol", { class: "steps", "aria-label": "Steps" });
+  const [values, calls] = [html("div", { class: "details" }), html("div", { class: "details" })];
   const controls = html("div", { class: "controls" }, position, options.length > 1 && starts, reset, back, forward);
   const heading = html("header", {}, html("div", {}, html("h2", {}, "Step through"), subject), controls);
-  const body = html("div", { class: "panes" }, steps, details, drawing.element);
+  const body = html("div", { class: "panes" }, steps, values, calls, drawing.element);
   const element = html("section", { id: "stepper", class: "card", tabindex: -1 }, heading, body);
 
   element.addEventListener("keydown", (event) => {
@@ -178,14 +166,9 @@ export function graphStepper(graph) {
     [back.disabled, forward.disabled, reset.disabled] = [walk.at === 0, walk.next === null, !isOwn];
     starts.value = String(walk.run.start);
     refill(steps, stepItems(walk, goTo));
-    refill(
-      details,
-      html("h3", {}, `State S${walk.state}`),
-      remarks(walk),
-      html("table", { class: "values" }, html("tbody", {}, valueRows(walk))),
-      html("h3", {}, "Calls from here"),
-      callLists(walk, (step) => changing(() => walk.take(step))()),
-    );
+    const table = html("table", { class: "values" }, html("tbody", {}, valueRows(walk)));
+    refill(values, html("h3", {}, `State S${walk.state}`), remarks(walk), table);
+    refill(calls, html("h3", {}, "Calls from here"), callLists(walk, (step) => changing(() => walk.take(step))()));
     centre(steps, steps.querySelector("[aria-current]"));
     drawing.show(walk);
     // The button that was pressed may be gone or disabled, and the keyboard must not lose its place.

@@ -2,6 +2,19 @@
 
 /** @import { Graph, Run, Step } from "./page.js" */
 
+/** A printed collection's brackets, members and commas; any other value whole. @param {string} text */
+export function members(text) {
+  const parts = [""];
+  let depth = 0;
+  for (const [token] of text.matchAll(/"(?:[^"\\]|\\.)*"|, |[^]/g)) {
+    if (token === "]" || token === "}") depth--;
+    if (depth === 0 || (depth === 1 && token === ", ")) parts.push(token, "");
+    else parts[parts.length - 1] += token;
+    if (token === "[" || token === "{") depth++;
+  }
+  return /^[[{]/.test(text) ? parts.filter(Boolean) : [text];
+}
+
 export class Walk {
   /**
    * @param {Graph} graph
