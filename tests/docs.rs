@@ -41,6 +41,7 @@ fn examples_print_what_they_show() {
 fn commands_print_what_they_show() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     for page in [
+        "advice.md",
         "conformance.md",
         "features.md",
         "models.md",
