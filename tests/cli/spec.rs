@@ -144,7 +144,10 @@ fn setup_stays_in_its_folder_which_is_removed() {
     fs::write(folder.path().join("s.zspec.zsdl"), text).unwrap();
     let printed = outcome(pat(folder.path()).env("TMPDIR", &temporary).args(["spec", "verify", "."])).stdout;
     assert!(printed.contains("4 invariants: 1 passed, 3 failed"), "{printed}");
-    assert_eq!(fs::read_dir(temporary).unwrap().count(), 0);
+    // A slow run also leaves the empty folder in which `pat status` looks.
+    let left = fs::read_dir(temporary).unwrap().map(|entry| entry.unwrap().file_name());
+    let searches = format!("pat-{}", rustix::process::getuid().as_raw());
+    assert_eq!(Vec::from_iter(left.filter(|name| *name != *searches)), [""; 0]);
 }
 
 #[test]
