@@ -17,7 +17,20 @@ const ASSETS: [(&str, &str); 4] = [
     ("licence", assets!("vendor/dagre.min.js.LEGAL.txt")),
     ("layout", assets!("vendor/dagre.min.js")),
     // Each comes after those that it imports.
-    ("modules", assets!("dom.js", "walk.js", "drawing.js", "stepper.js", "sources.js", "findings.js", "main.js")),
+    (
+        "modules",
+        assets!(
+            "dom.js",
+            "walk.js",
+            "layout.js",
+            "drawing.js",
+            "stepper.js",
+            "sources.js",
+            "findings.js",
+            "coverage.js",
+            "main.js"
+        ),
+    ),
 ];
 
 fn viewer_assets() -> Value {

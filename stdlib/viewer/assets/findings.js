@@ -1,8 +1,8 @@
-// Lists the findings, the worst first, and tabulates coverage.
+// Lists the findings, the worst first.
 
-import { appendSome, counted, html } from "./dom.js";
+import { appendSome, counted, html, withCode } from "./dom.js";
 
-/** @import { Coverage, Finding, Graph, Place, Run, Section, Status } from "./page.js" */
+/** @import { Finding, Place, Run, Section, Status } from "./page.js" */
 /**
  * @typedef {object} Actions
  * @property {(text: string) => (string | Place)[]} readPlaces
@@ -36,11 +36,6 @@ export function statusSign(status) {
   return html("span", { class: `sign ${status}`, role: "img", "aria-label": STATUSES[status][1] }, STATUSES[status][0]);
 }
 
-/** Reports put code between backticks. @param {string} text */
-function withCode(text) {
-  return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
-}
-
 /**
  * A report's lines. Those that are indented or quote a file keep their spacing.
  * @param {string} text
@@ -48,15 +43,22 @@ function withCode(text) {
  * @param {Actions} actions
  */
 function paragraphs(text, finding, actions) {
-  return text.split("\n").filter(Boolean).map((line) => {
-    const isVerbatim = /^ |^\S.*:\d+ \| /.test(line);
-    const parts = actions.readPlaces(line).flatMap((part) => {
-      if (typeof part === "string") return isVerbatim ? part : withCode(part);
-      const name = `${part.path.replace(/.*\//, "")}:${part.line}`;
-      return html("button", { class: "place", title: part.path, click: () => actions.showPlace(finding, part) }, name);
+  return text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => {
+      const isVerbatim = /^ |^\S.*:\d+ \| /.test(line);
+      const parts = actions.readPlaces(line).flatMap((part) => {
+        if (typeof part === "string") return isVerbatim ? part : withCode(part);
+        const name = `${part.path.replace(/.*\//, "")}:${part.line}`;
+        return html(
+          "button",
+          { class: "place", title: part.path, click: () => actions.showPlace(finding, part) },
+          name,
+        );
+      });
+      return html("p", { class: isVerbatim ? "verbatim" : undefined }, parts);
     });
-    return html("p", { class: isVerbatim ? "verbatim" : undefined }, parts);
-  });
 }
 
 /** @param {Run} run */
@@ -84,7 +86,12 @@ function findingElement(finding, actions, isOpen) {
   if (!body.hasChildNodes() && finding.places.length === 0) {
     return html("div", { class: `finding ${status}` }, html("div", { class: "summary" }, statusSign(status), words));
   }
-  const summary = html("summary", { class: "summary", click: () => actions.select(finding) }, statusSign(status), words);
+  const summary = html(
+    "summary",
+    { class: "summary", click: () => actions.select(finding) },
+    statusSign(status),
+    words,
+  );
   return html("details", { class: `finding ${status}`, name: "finding", open: isOpen }, summary, body);
 }
 
@@ -101,45 +108,4 @@ export function findingLists(sections, actions, opened) {
     const card = html("section", { class: "card" }, title && html("header", {}, html("h2", {}, title)));
     return appendSome(card, findings, FINDINGS_LISTED, draw);
   });
-}
-
-/** Counts the calls that a graph lists. @param {Graph} graph @returns {Coverage} */
-export function graphCoverage(graph) {
-  const counts = graph.calls.map(() => 0);
-  for (const { calls } of graph.states) {
-    // The outcomes of a call that has a choice stand side by side, and count once.
-    calls?.forEach(([call], index) => {
-      if (graph.calls[calls[index - 1]?.[0]]?.text !== graph.calls[call].text) counts[call]++;
-    });
-  }
-  const operations = graph.operations.map((name) => {
-    /** @type {Map<string, number>} */
-    const reasons = new Map();
-    let [tried, ran] = [0, 0];
-    graph.calls.forEach(({ op, outcome, reason = "" }, call) => {
-      if (op !== name || counts[call] === 0) return;
-      tried += counts[call];
-      if (outcome === "enabled") ran += counts[call];
-      else reasons.set(reason, (reasons.get(reason) ?? 0) + counts[call]);
-    });
-    return { name, tried, ran, refusals: [...reasons].map(([reason, count]) => ({ reason, count })) };
-  });
-  const listed = counted(graph.states.filter(({ calls }) => calls).length, "state");
-  return { scope: graph.whole ? "every reachable state" : `only the ${listed} whose calls are on this page`, operations };
-}
-
-/** @param {Coverage} coverage */
-export function coverageTable({ scope, operations }) {
-  const rows = operations.map(({ name, tried, ran, refusals }) => {
-    const meter = html("meter", { value: ran, max: tried || 1, "aria-label": `Calls of ${name} that ran` });
-    const reasons = appendSome(html("div"), refusals, 12, ({ reason, count }) => {
-      return html("div", { class: "refusal" }, html("span", {}, count.toLocaleString("en")), html("code", {}, reason));
-    });
-    const share = html("td", {}, meter, `${ran.toLocaleString("en")} of ${counted(tried, "call")}`);
-    return html("tr", { class: ran ? undefined : "warning" }, html("th", { scope: "row" }, name), share, html("td", {}, reasons));
-  });
-  const headings = ["Operation", "Ran in", "Stopped by"].map((word) => html("th", { scope: "col" }, word));
-  const heading = html("div", {}, html("h2", {}, "Coverage"), html("p", { class: "subject" }, `Counted over ${scope}.`));
-  const table = html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows));
-  return html("section", { id: "coverage", class: "card" }, html("header", {}, heading), table);
 }

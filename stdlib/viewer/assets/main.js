@@ -1,14 +1,20 @@
 // Reads the page's record, and puts the viewer together.
 
+import { coverageTable, graphCoverage } from "./coverage.js";
 import { html } from "./dom.js";
-import { STATUSES, coverageTable, findingLists, graphCoverage, statusSign, worstFirst } from "./findings.js";
+import { STATUSES, findingLists, statusSign, worstFirst } from "./findings.js";
 import { placeReader, sourcePanes } from "./sources.js";
 import { graphStepper } from "./stepper.js";
 
 /** @import { Finding, Page, Status } from "./page.js" */
 
 /** By exit code. @type {[Status, string][]} */
-const VERDICTS = [["passed", "Passed"], ["failed", "Failed"], ["failed", "Could not run"], ["unknown", "No verdict"]];
+const VERDICTS = [
+  ["passed", "Passed"],
+  ["failed", "Failed"],
+  ["failed", "Could not run"],
+  ["unknown", "No verdict"],
+];
 
 /**
  * @param {Page} page
@@ -20,7 +26,7 @@ function banner({ command, title, code }, findings) {
   const [status, word] = VERDICTS[code];
   const tallies = Object.entries(STATUSES).map(([kind, [, adjective]]) => {
     const count = findings.filter((finding) => finding.status === kind).length;
-    return count > 0 && html("li", { class: kind }, `${count.toLocaleString("en")} ${adjective}`);
+    return count > 0 && kind !== "note" && html("li", { class: kind }, `${count.toLocaleString("en")} ${adjective}`);
   });
   const verdict = html("p", { id: "verdict" }, statusSign(status), word);
   return html("header", { id: "banner", class: status }, names, html("div", {}, verdict, html("ul", {}, tallies)));
@@ -61,7 +67,8 @@ function showPage(page) {
 
   const printed = /** @type {HTMLDetailsElement} */ (document.getElementById("printed"));
   [printed.open, printed.hidden] = [false, page.code === null];
-  const review = findings.length > 0 && html("div", { id: "review" }, lists, page.sources.length > 0 && sources.element);
+  const review =
+    findings.length > 0 && html("div", { id: "review" }, lists, page.sources.length > 0 && sources.element);
   const main = html("main", {}, review, stepper?.element, coverage && coverageTable(coverage), printed);
   document.body.prepend(banner(page, findings), main);
   if (opened) actions.select(opened);

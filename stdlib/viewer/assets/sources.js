@@ -26,9 +26,11 @@ export function placeReader(sources) {
   const pattern = new RegExp(`(?<![\\w/.-])(${paths.join("|") || "(?!)"}):(\\d+)`);
   return (/** @type {string} */ text) => {
     const parts = text.split(pattern);
-    return parts.flatMap(/** @returns {(string | Place)[]} */ (part, index) => {
-      return [[part], [{ path: part, line: Number(parts[index + 1]) }], []][index % 3];
-    });
+    return parts.flatMap(
+      /** @returns {(string | Place)[]} */ (part, index) => {
+        return [[part], [{ path: part, line: Number(parts[index + 1]) }], []][index % 3];
+      },
+    );
   };
 }
 
@@ -46,7 +48,10 @@ function sourcePane(files, flags) {
   function draw() {
     const { path, text } = files[menu.selectedIndex];
     const wanted = marked.places.filter((place) => place.path === path).map(({ line }) => line);
-    const lines = text.replace(/^\uFEFF/, "").trimEnd().split(/\r\n?|\n/);
+    const lines = text
+      .replace(/^\uFEFF/, "")
+      .trimEnd()
+      .split(/\r\n?|\n/);
     const first = Math.max(0, (wanted[0] ?? 0) - LINES_AROUND);
     const rows = lines.slice(first, first + 2 * LINES_AROUND).map((line, index) => {
       const number = first + index + 1;
@@ -67,7 +72,12 @@ function sourcePane(files, flags) {
     menu.value = places.find((place) => files.some(({ path }) => path === place.path))?.path ?? menu.value;
     draw();
   }
-  const heading = html("header", {}, html("h3", {}, files[0].kind), files.length > 1 ? menu : html("code", {}, files[0].path));
+  const heading = html(
+    "header",
+    {},
+    html("h3", {}, files[0].kind),
+    files.length > 1 ? menu : html("code", {}, files[0].path),
+  );
   return { element: html("section", { class: "card source" }, heading, listing), mark };
 }
 
@@ -78,11 +88,23 @@ function sourcePane(files, flags) {
  */
 export function sourcePanes(sources, findings) {
   const faults = findings.filter(({ status }) => status === "failed" || status === "warning").reverse();
-  const flags = new Map(faults.flatMap(({ places, status }) => places.map(({ path, line }) => [`${path}:${line}`, status])));
+  const flags = new Map(
+    faults.flatMap(({ places, status }) => places.map(({ path, line }) => [`${path}:${line}`, status])),
+  );
   const kinds = [...new Set(sources.map(({ kind }) => kind))];
-  const panes = kinds.map((kind) => sourcePane(sources.filter((source) => source.kind === kind), flags));
+  const panes = kinds.map((kind) =>
+    sourcePane(
+      sources.filter((source) => source.kind === kind),
+      flags,
+    ),
+  );
   return {
-    element: html("div", { id: "sources" }, panes.map(({ element }) => element)),
-    mark: (/** @type {Place[]} */ places, /** @type {string} */ status) => panes.forEach((pane) => pane.mark(places, status)),
+    element: html(
+      "div",
+      { id: "sources" },
+      panes.map(({ element }) => element),
+    ),
+    mark: (/** @type {Place[]} */ places, /** @type {string} */ status) =>
+      panes.forEach((pane) => pane.mark(places, status)),
   };
 }

@@ -1,6 +1,6 @@
 // Steps through a walk: its steps, the state and what the last step changed, the calls from there, and the graph.
 
-import { appendSome, centre, html, refill } from "./dom.js";
+import { appendSome, centre, html, refill, withCode } from "./dom.js";
 import { graphDrawing } from "./drawing.js";
 import { Walk, members } from "./walk.js";
 
@@ -8,7 +8,12 @@ import { Walk, members } from "./walk.js";
 
 const STEPS_LISTED = 100;
 const CALLS_LISTED = 24;
-const STOPS = { disabled: "Disabled", bounded: "Past a bound", error: "Error", enabled: "Not on this page" };
+const STOPS = {
+  disabled: "Disabled",
+  bounded: "Past a bound",
+  error: "Error",
+  enabled: "Enabled, but what follows is not on this page",
+};
 
 /**
  * A value, with the members that another lacks inside this tag.
@@ -31,7 +36,11 @@ function valueRows(walk) {
     const [now, was] = [after.get(name), before.get(name)];
     const heading = html("th", { scope: "row" }, name);
     if (now === was) return html("tr", {}, heading, html("td", {}, now));
-    const past = html("div", { class: "was" }, was === undefined ? "new" : ["was ", ...difference(was, now ?? "", "del")]);
+    const past = html(
+      "div",
+      { class: "was" },
+      was === undefined ? "new" : ["was ", ...difference(was, now ?? "", "del")],
+    );
     const present = now === undefined ? "gone" : difference(now, was ?? "", "ins");
     return html("tr", { class: "changed" }, heading, html("td", {}, present, past));
   });
@@ -46,7 +55,9 @@ function remarks({ graph, run, at, state }) {
   const renamed = call?.renamed?.map((pair) => pair.join(" → ")).join(", ");
   const isLast = at === run.steps.length && run.loop !== null;
   return [
-    call && call.outcome !== "enabled" && remark("failed", `${call.text} did not run. ${STOPS[call.outcome]}: `, call.reason),
+    call &&
+      call.outcome !== "enabled" &&
+      remark("failed", `${call.text} did not run. ${STOPS[call.outcome]}: `, call.reason),
     broken && remark("failed", "This state breaks an invariant: ", broken),
     isLast && run.loop === at && remark("warning", "The run stays here: nothing more happens."),
     isLast && run.loop !== at && remark("warning", `The run goes back to step ${(run.loop ?? 0) + 1}, for ever.`),
@@ -109,8 +120,15 @@ function callLists(walk, take) {
   });
   const reasons = appendSome(html("div", { class: "stops" }), [...stopped.values()], CALLS_LISTED, (group) => {
     const { outcome, reason } = group[0];
-    const names = appendSome(html("div", { class: "calls" }), group, CALLS_LISTED, ({ text }) => html("span", {}, text));
-    return html("div", { class: `stop ${outcome}` }, names, html("p", {}, STOPS[outcome], reason && [": ", html("code", {}, reason)]));
+    const names = appendSome(html("div", { class: "calls" }), group, CALLS_LISTED, ({ text }) =>
+      html("span", {}, text),
+    );
+    return html(
+      "div",
+      { class: `stop ${outcome}` },
+      html("p", {}, STOPS[outcome], reason && [": ", html("code", {}, reason)]),
+      names,
+    );
   });
   const tried = new Set(calls.map(([call]) => graph.calls[call].op));
   const untried = graph.operations.filter((name) => !tried.has(name));
@@ -137,7 +155,7 @@ export function graphStepper(graph) {
   const goTo = (/** @type {number | null} */ at) => changing(() => (walk.at = Math.max(0, at ?? walk.at)))();
   const [goBack, goOn] = [() => goTo(walk.at - 1), () => goTo(walk.next)];
 
-  const drawing = graphDrawing(graph, (state) => changing(() => walk.visit(state))());
+  const drawing = graphDrawing(graph, (state) => changing(() => walk.visit(state))(), draw);
   const back = html("button", { click: goBack, "aria-keyshortcuts": "ArrowLeft" }, "← Back");
   const forward = html("button", { click: goOn, "aria-keyshortcuts": "ArrowRight" }, "Next →");
   const reset = html("button", { click: changing(() => (walk = new Walk(graph, walk.original))) }, "Reset");
@@ -168,7 +186,11 @@ export function graphStepper(graph) {
     refill(steps, stepItems(walk, goTo));
     const table = html("table", { class: "values" }, html("tbody", {}, valueRows(walk)));
     refill(values, html("h3", {}, `State S${walk.state}`), remarks(walk), table);
-    refill(calls, html("h3", {}, "Calls from here"), callLists(walk, (step) => changing(() => walk.take(step))()));
+    refill(
+      calls,
+      html("h3", {}, "Calls from here"),
+      callLists(walk, (step) => changing(() => walk.take(step))()),
+    );
     centre(steps, steps.querySelector("[aria-current]"));
     drawing.show(walk);
     // The button that was pressed may be gone or disabled, and the keyboard must not lose its place.
@@ -181,7 +203,7 @@ export function graphStepper(graph) {
    */
   function load(title = "Pick a call to make it.", run = empty(graph.starts[0]), at = run.steps.length) {
     walk = new Walk(graph, run);
-    refill(subject, title);
+    refill(subject, withCode(title));
     goTo(at);
   }
   return { element, load };
