@@ -44,6 +44,7 @@ fn commands_print_what_they_show() {
         "advice.md",
         "conformance.md",
         "features.md",
+        "notation.md",
         "models.md",
         "generation.md",
         "inference.md",

@@ -45,6 +45,35 @@ fn the_examples_hold() {
 }
 
 #[test]
+fn a_constant_can_be_set() {
+    let jugs = project_file("examples/water_jugs.zschema");
+    let fields = json!({"verdict": "invariant_violated_after", "depth": 6});
+    assert_reports(&jugs, &["--set", "small=3", "--set", "big = small + 2"], 1, fields);
+
+    let misspelt = check(&jugs, &["--set", "smal=3"]);
+    assert_eq!(misspelt.stderr, "error: --set: unknown constant `smal`; did you mean `small`?\n");
+    assert_eq!(misspelt.code, Some(2));
+}
+
+#[test]
+fn a_fault_is_placed_in_the_included_file_that_has_it() {
+    let folder = TempDir::new().unwrap();
+    let base = folder.path().join("base.zschema");
+    fs::write(&base, "schema Base\ninclude \"base.zschema\"\nstate n\ninit n in {1, 2}\ninvariant n < 3\n").unwrap();
+    let schema = format!("schema Main\ninclude {base:?}\noperation Up\nensure n' == n + 1\noutput was = n\nend\n");
+    let trace = json!([{"op": "Up", "inputs": [], "outputs": {"was": 2}, "state": {"n": 3}}]);
+    assert_reports(&schema, &[], 1, json!({"file": base, "line": 5, "start": {"n": 2}, "depth": 1, "trace": trace}));
+}
+
+#[test]
+fn a_symmetric_set_shrinks_the_search() {
+    let schema = "schema S\nconst ids = {\"a\", \"b\", \"c\"}\nsymmetric ids\nstate on\ninit on in subsets(ids)\n";
+    assert_reports(schema, &[], 0, json!({"states": 4, "reduced_by": ["ids"]}));
+    let ordered = format!("{schema}invariant forall x, y in on : x <= y or y <= x\n");
+    assert_reports(&ordered, &[], 2, json!({"verdict": "symmetry_broken", "line": 6}));
+}
+
+#[test]
 fn a_forgetful_return_is_caught_in_two_steps() {
     let example = project_file("examples/library_loans.zschema");
     let (kept, _) = example.split_once("# Delete the next line").unwrap();
