@@ -48,6 +48,7 @@ fn commands_print_what_they_show() {
         "models.md",
         "generation.md",
         "inference.md",
+        "properties.md",
         "refinement.md",
         "specs.md",
         "tutorial.md",

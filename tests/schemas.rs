@@ -156,3 +156,23 @@ fn a_load_error_shows_its_place_and_line() {
     assert_eq!(check(&format!("{COUNTER}invariant falg"), &["--json"]), expected);
     assert!(check("\x1b[32mschema S", &[]).stderr.ends_with("1 | <control 27>[32mschema S\n"));
 }
+
+#[test]
+fn a_broken_property_is_reported_with_its_run() {
+    let ring = COUNTER.replace("n + 1", "(n + 1) % 2") + "weakly fair Up\nalways eventually n == 1\n";
+    assert_reports(&ring, &[], 0, json!({"verdict": "ok"}));
+    assert_reports(&ring, &["--max-states", "1"], 3, json!({"verdict": "ok_bounded"}));
+
+    let step = |n| json!({"op": "Up", "inputs": [], "state": {"flag": true, "n": n}});
+    let fields = json!({"verdict": "liveness_violated", "line": 10, "trace": [step(1)], "loop": [step(0), step(1)]});
+    assert_reports(&format!("{ring}n == 1 leads to n == 2"), &[], 1, fields);
+}
+
+#[test]
+fn coverage_fails_a_strict_check_on_a_clause_that_never_matters() {
+    let schema = COUNTER.replace("ensure", "require flag\nrequire n < 2\nensure") + "invariant n < 3";
+    assert_reports(&schema, &["--coverage"], 0, json!({"verdict": "ok"}));
+    let strict = check(&schema, &["--coverage", "--strict"]);
+    assert!(strict.stdout.contains("in Up, `flag` never refuses a call (lift.zschema:6)"), "{strict:?}");
+    assert_eq!(strict.code, Some(1));
+}
