@@ -16,7 +16,8 @@ byte duty;
 #define STEP(own, guard, effect) d_step { guard -> effect; \
   if \
   :: awaited == DUTIES -> awaited = 0 \
-  :: awaited < DUTIES && (awaited == own || EXCUSED(awaited) || !(STRONG >> awaited & 1) && !DUE(awaited)) -> awaited++ \
+  :: awaited < DUTIES && (awaited == own || EXCUSED(awaited) || \
+       !(STRONG >> awaited & 1) && !DUE(awaited)) -> awaited++ \
   :: else \
   fi; \
   calm = true; \
