@@ -1,18 +1,46 @@
-//! mimalloc, made to hand outgrown blocks back to the system at once.
+//! mimalloc, with a lower peak.
 //!
 //! It keeps freed memory for a second in case it is wanted again. A table that doubles never wants its old blocks, and
-//! they would add its whole size again to the peak.
+//! they would add its whole size again to the peak, so they go back to the system at once.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use mimalloc::MiMalloc;
 
 const LARGE: usize = 1 << 20;
 /// A program that frees more large blocks than this is reusing them, and should not have to fault them in each time.
 const MOST_RETURNS: usize = 100;
+/// Beside a block of this size, what huge pages waste is small.
+const HUGE: usize = 16 << 20;
 
 pub struct Thrifty;
+
+/// Does without huge pages until some block is huge. They make a table's spare capacity take real memory, which can
+/// nearly double the peak of a job that is many middling tables.
+pub fn put_off_huge_pages() {
+    IS_PUTTING_OFF.store(true, Ordering::Relaxed);
+    allow_huge_pages(false);
+}
+
+static IS_PUTTING_OFF: AtomicBool = AtomicBool::new(false);
+
+#[cfg(target_os = "linux")]
+fn allow_huge_pages(is_allowed: bool) {
+    const UNUSED: libc::c_ulong = 0;
+    // SAFETY: this request takes only numbers, and changes nothing that a program can read.
+    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, libc::c_ulong::from(!is_allowed), UNUSED, UNUSED, UNUSED) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allow_huge_pages(_: bool) {}
+
+#[inline]
+fn note_wanted(size: usize) {
+    if size >= HUGE && IS_PUTTING_OFF.swap(false, Ordering::Relaxed) {
+        allow_huge_pages(true);
+    }
+}
 
 #[inline]
 fn note_freed(size: usize) {
@@ -26,12 +54,14 @@ fn note_freed(size: usize) {
 unsafe impl GlobalAlloc for Thrifty {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        note_wanted(layout.size());
         // SAFETY: the caller's promises are the ones that mimalloc needs.
         unsafe { MiMalloc.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        note_wanted(layout.size());
         // SAFETY: as for `alloc`.
         unsafe { MiMalloc.alloc_zeroed(layout) }
     }
@@ -45,6 +75,7 @@ unsafe impl GlobalAlloc for Thrifty {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        note_wanted(new_size);
         // SAFETY: as for `dealloc`, and the caller vouches for the new size.
         let moved = unsafe { MiMalloc.realloc(block, layout, new_size) };
         note_freed(if moved == block { 0 } else { layout.size() });

@@ -19,6 +19,17 @@ const SECTIONS: &[(&str, &[&str])] = &[
     ("`pmap.patlang`", &["collections/pmap"]),
     ("`schema_bdd.patlang`", &["schema/schema_bdd", "schema/schema_bdd_bindings", "schema/schema_bdd_questions"]),
     ("`schema_goap_bridge.patlang`", &["schema/schema_goap_bridge"]),
+    ("`schema_synthesis_bridge.patlang`", &["schema/schema_synthesis_bridge"]),
+    (
+        "`induce.patlang`",
+        &[
+            "induce/induce",
+            "induce/induce_program",
+            "induce/induce_chain",
+            "induce/induce_folder",
+            "induce/induce_wording",
+        ],
+    ),
 ];
 
 /// The comment that opens a paragraph of source. An indented line in it becomes a line of code.
