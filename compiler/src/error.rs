@@ -26,10 +26,14 @@ impl CompileError {
         &self.0.at
     }
 
+    /// A second place that bears on the mistake, and what it is.
+    pub fn related(&self) -> Option<(&Location, &'static str)> {
+        self.0.related.as_ref().map(|location| (location, self.problem().related_label()))
+    }
+
     /// The message with its source line, a caret and any hint, ending in a newline.
     pub fn render(&self, colour: bool) -> String {
-        let Located { problem, at, related } = &*self.0;
-        let related = related.as_ref().map(|location| (location, problem.related_label()));
+        let (problem, at, related) = (self.problem(), self.location(), self.related());
         Report { message: &problem.to_string(), at: Some(at), related, notes: problem.hint().as_slice() }.render(colour)
     }
 }

@@ -25,11 +25,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use error::{CompileError, Habit, Problem};
-pub use library::{Description, Library};
+pub use library::{Description, Library, comment_above};
 pub use report::render_error;
-pub use sources::{Location, decode};
+pub use sources::{Location, decode, normalise};
 pub use suggest::nearest;
-pub use syntax::format;
+pub use syntax::{format, outline};
 pub use verify::{Flaw, Malformed, verify};
 
 /// Enough machine stack for any pass to recurse [`ir::MAX_NESTING`] levels, even in a debug build.

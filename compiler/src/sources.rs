@@ -30,6 +30,11 @@ impl Location {
         Location::within(file, &normalise(text), 0, Span(offset(bytes.start)?, offset(bytes.end)?))
     }
 
+    /// How many characters of its line are underlined.
+    pub fn width(&self) -> usize {
+        self.excerpt[self.highlight.clone()].chars().count()
+    }
+
     /// `span` counts from `base`, the offset at which `text` starts.
     pub(crate) fn within(file: &str, text: &str, base: usize, span: Span) -> Option<Location> {
         let (before, after) = text.split_at_checked((span.0 as usize).checked_sub(base)?)?;
@@ -81,8 +86,9 @@ pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, CompileError> {
     })
 }
 
-/// A lone CR ends a line too, or else a file saved that way would be one comment from its first `#` on.
-pub(crate) fn normalise(text: &str) -> String {
+/// The text with LF line ends and no byte-order mark. A lone CR ends a line too, or else a file saved that way would
+/// be one comment from its first `#` on.
+pub fn normalise(text: &str) -> String {
     text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n")
 }
 

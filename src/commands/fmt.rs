@@ -13,12 +13,11 @@ use super::{Job, Subcommand, print};
 use crate::arguments::flag;
 use crate::failure::{Failure, wants_colour};
 use crate::runner::Runner;
+use crate::saving::saved_like;
 use crate::script;
 
 pub const COMMAND: Subcommand =
     Subcommand { name: "fmt", about: "Lay out scripts and schemas in the standard way", define, job: Job::Native(run) };
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Gives the text with LF line ends and no byte-order mark.
 type Layout = fn(&Path, &str, &mut World) -> Result<String, Failure>;
@@ -80,13 +79,6 @@ fn format_file(path: &Path, is_check: bool, world: &mut World) -> Result<i32, Fa
         replace_file(path, laid_out.as_bytes(), None).map_err(|error| Failure::io("write", path, &error))?;
     }
     Ok(print(&format!("{}\n", path.display()))?.max(is_check.into()))
-}
-
-/// Keeps the original's byte-order mark, and CRLF if its first line ends so.
-fn saved_like(original: &str, text: String) -> String {
-    let has_crlf = original.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-    let text = if has_crlf { text.replace('\n', "\r\n") } else { text };
-    if original.starts_with(BYTE_ORDER_MARK) { [BYTE_ORDER_MARK, &text].concat() } else { text }
 }
 
 fn lay_out_script(path: &Path, text: &str, _: &mut World) -> Result<String, Failure> {

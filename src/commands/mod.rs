@@ -10,6 +10,7 @@ mod fmt;
 mod generate;
 mod induce;
 mod infer;
+mod lsp;
 mod options;
 mod plan;
 mod query;
@@ -40,6 +41,7 @@ pub static COMMANDS: &[Subcommand] = &[
     generate::COMMAND,
     induce::COMMAND,
     infer::COMMAND,
+    lsp::COMMAND,
     plan::COMMAND,
     query::COMMAND,
     refine::COMMAND,

@@ -11,6 +11,7 @@ mod files;
 mod fmt;
 mod induce;
 mod inspection;
+mod lsp;
 #[cfg(unix)]
 mod models;
 mod plan;

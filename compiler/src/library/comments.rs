@@ -16,11 +16,17 @@ impl Library {
         let file = &self.catalogue.files[export.file];
         let text = str::from_utf8(&self.contents[file.text.clone()]).ok()?;
         let above = text.split_once(&format!("make a function called {name} ")).map_or("", |(above, _)| above);
-        let lines = above.lines().rev().map_while(|line| line.strip_prefix('#'));
-        let mut comment: Vec<_> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-        comment.reverse();
+        let comment = comment_above(above);
         let mut parameters = self.function(export.index).variables;
         parameters.truncate(export.parameters as usize);
         Some(Description { parameters, comment, include: (!needs_no_include(file.name)).then(|| base_name(file.name)) })
     }
+}
+
+/// The lines of the comment that `above` ends with, without their `#`.
+pub fn comment_above(above: &str) -> Vec<&str> {
+    let lines = above.lines().rev().map_while(|line| line.trim_start().strip_prefix('#'));
+    let mut comment: Vec<_> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    comment.reverse();
+    comment
 }

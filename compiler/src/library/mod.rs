@@ -10,12 +10,14 @@
 mod build;
 mod comments;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use comments::Description;
+pub use comments::{Description, comment_above};
 
+use crate::includes::find_bundled;
 use crate::ir::{Function, FunctionIndex, Global, GlobalIndex, Span};
 use crate::sources::{FileId, Location};
 
@@ -90,6 +92,14 @@ impl Library {
     /// The names of the public functions, sorted.
     pub fn public_names(&self) -> impl Iterator<Item = &str> {
         self.exports().iter().map(|export| export.name)
+    }
+
+    /// Those that a program can call if it includes these files. A file that the library lacks adds none.
+    pub fn names_seen_with(&self, includes: &[String]) -> impl Iterator<Item = &str> {
+        let files = includes.iter().filter_map(|path| find_bundled(path, self.file_names()).ok());
+        let reached: HashSet<FileId> = files.flat_map(|file| self.files_reached_from(file)).copied().collect();
+        let is_seen = move |file| reached.contains(&file) || needs_no_include(self.file_name(file));
+        self.exports().iter().filter(move |export| is_seen(export.file)).map(|export| export.name)
     }
 
     /// Where a span of one of the library's functions starts.

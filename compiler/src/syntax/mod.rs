@@ -10,6 +10,7 @@ mod lexer;
 mod literal;
 mod lookahead;
 mod mistake;
+pub mod outline;
 pub mod survey;
 mod token;
 
