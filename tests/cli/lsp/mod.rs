@@ -154,7 +154,7 @@ fn a_step_is_matched_against_the_schema_beside_its_feature() {
     assert!(editor.check("tea.feature", TEA).is_empty());
     editor.edit("pot.zschema", &POT.replace("tipped", "tilted"));
     let found = editor.await_diagnostics("tea.feature", |published| published["diagnostics"] != json!([]));
-    assert_eq!(spans(&found[..1]), [[2, 4, 32]]);
+    assert_eq!(spans(&found), [[2, 4, 32]]);
     assert!(says(&found[0], "no template matches") && says(&found[0], "tilted"));
 }
 
