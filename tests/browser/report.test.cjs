@@ -38,6 +38,7 @@ async function report(t, args, code, options) {
 
 const texts = (tab, selector) => tab.locator(selector).allTextContents();
 const press = (tab, name) => tab.getByRole("button", { name }).first().click();
+const make = (tab, call) => tab.locator(".calls button", { hasText: call }).click();
 
 async function shows(tab, selector, ...expected) {
   assert.deepEqual(await texts(tab, selector), expected);
@@ -75,7 +76,7 @@ test("a reader can leave a trace, and come back to it", async (t) => {
   await press(tab, "Step through");
   await tab.locator(".calls .planned").click();
   await shows(tab, ".position", "Step 1 of 6");
-  await tab.locator(".calls button", { hasText: 'Fill("small")' }).click();
+  await make(tab, 'Fill("small")');
   await shows(tab, ".steps code", "start", 'Fill("big")', 'Fill("small")');
   await press(tab, "Reset");
   await shows(tab, ".position", "Step 0 of 6");
@@ -120,6 +121,16 @@ test("an export says why a call is disabled, and steps by its buttons and its gr
   await shows(tab, ".changed ins", "false");
   await tab.locator('[data-state="0"]').click();
   await shows(tab, ".steps code", "start", "Coin", "Push");
+});
+
+test("an object keeps its name along a path", async (t) => {
+  const tab = await report(t, ["explore", "examples/models/accounts.patlang"], 0);
+  const balances = async () => (await texts(tab, ".values tr")).slice(1).map((row) => row.split("was")[0]);
+  for (const call of ["Open", "Open", 'Deposit("Account#1", 20)', 'Deposit("Account#2", 10)']) await make(tab, call);
+  assert.deepEqual((await balances()).sort(), ['Account#1{"balance": 20}', 'Account#2{"balance": 10}']);
+  await shows(tab, ".changed th", "Account#2");
+  await make(tab, "Open");
+  await shows(tab, ".changed th", "accounts", "Account#3");
 });
 
 test("coverage from the graph is what --coverage counts", async (t) => {
@@ -189,7 +200,7 @@ end
     );
     assert.ok(await tab.locator(place).count(), place);
   }
-  const named = saved("named.patlang", `model("</title>${text}")\nstate("n", 0)\n`);
+  const named = saved("named.patlang", `model("</title>${text}")\naction("Wait", [], |s| { 0 })\n`);
   const other = await opened(t, saved("named.html", pat("explore", named, "--export", "html").stdout));
   assert.equal(await other.title(), `</title>${text}`);
   assert.equal((await tab.locator("b").count()) + (await other.locator("b").count()), 0);

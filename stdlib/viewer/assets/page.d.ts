@@ -71,7 +71,9 @@ export interface Call {
   outcome: "enabled" | "disabled" | "bounded" | "error";
   reason?: string;
   result?: string;
-  renamed?: [before: string, after: string][];
+  /** The objects that it makes; and, for each that remains, its canonical name in the next state. */
+  created?: string[];
+  renaming?: [before: string, after: string][];
 }
 
 export interface Run {

@@ -47,12 +47,14 @@ function valueRows(walk) {
 }
 
 /** What there is to say of the latest step, and of the state. @param {Walk} walk */
-function remarks({ graph, run, at, state }) {
-  const call = at > 0 ? graph.calls[run.steps[at - 1].call] : undefined;
+function remarks(walk) {
+  const { graph, run, at, state } = walk;
+  const call = walk.callBefore(at);
   const { broken } = graph.states[state];
   /** @type {(kind: string, words: string, code?: string) => Element} */
   const remark = (kind, words, code) => html("p", { class: `remark ${kind}` }, words, code && html("code", {}, code));
-  const renamed = call?.renamed?.map((pair) => pair.join(" → ")).join(", ");
+  const renamed = [...walk.namingAt(at).names].filter(([canonical, own]) => canonical !== own);
+  const aliases = renamed.map(([canonical, own]) => `${own} as ${canonical}`).join(", ");
   const isLast = at === run.steps.length && run.loop !== null;
   return [
     call &&
@@ -62,7 +64,7 @@ function remarks({ graph, run, at, state }) {
     isLast && run.loop === at && remark("warning", "The run stays here: nothing more happens."),
     isLast && run.loop !== at && remark("warning", `The run goes back to step ${(run.loop ?? 0) + 1}, for ever.`),
     call?.result !== undefined && remark("", "The call gives ", call.result),
-    renamed && remark("", "Objects are renumbered: ", renamed),
+    aliases && remark("note", "Here the graph has ", aliases),
   ];
 }
 
@@ -75,7 +77,7 @@ function stepItems(walk, goTo) {
   const [first, last] = [Math.max(0, walk.at - STEPS_LISTED), Math.min(steps.length, walk.at + STEPS_LISTED)];
   return Array.from({ length: last - first + 1 }, (_, offset) => {
     const at = first + offset;
-    const call = at > 0 ? walk.graph.calls[steps[at - 1].call] : undefined;
+    const call = walk.callBefore(at);
     const [before, after] = [walk.valuesAt(Math.max(0, at - 1)), walk.valuesAt(at)];
     const changed = [...after.keys()].filter((name) => after.get(name) !== before.get(name));
     const isFault = (call && call.outcome !== "enabled") || walk.graph.states[walk.stateAt(at)].broken;
@@ -106,14 +108,14 @@ function callLists(walk, take) {
   /** @type {Map<string, Call[]>} */
   const stopped = new Map();
   for (const [number, to] of calls) {
-    const call = graph.calls[number];
+    const call = walk.callAt(walk.at, number);
     const key = JSON.stringify([call.op, call.outcome, call.reason]);
     if (to !== null) open.push({ call: number, to });
     else if (!stopped.get(key)?.push(call)) stopped.set(key, [call]);
   }
   const planned = walk.next === null ? undefined : walk.run.steps[walk.next - 1];
   const buttons = appendSome(html("div", { class: "calls" }), open, CALLS_LISTED, (step) => {
-    const { text, result } = graph.calls[step.call];
+    const { text, result } = walk.callAt(walk.at, step.call);
     const isPlanned = step.call === planned?.call && step.to === planned.to;
     const outcome = html("small", {}, `${result === undefined ? "" : ` gives ${result}`} → S${step.to}`);
     return html("button", { class: isPlanned ? "planned" : undefined, click: () => take(step) }, text, outcome);

@@ -1,6 +1,53 @@
 // A reader's way through a graph. It starts as a finding's run, and leaves that wherever the reader picks another call.
 
-/** @import { Graph, Run, Step } from "./page.js" */
+/** @import { Call, Graph, Run, Step } from "./page.js" */
+
+const STRING = /"((?:[^"\\]|\\.)*)"/g;
+
+/**
+ * Objects' canonical names change from state to state. Along a walk each keeps one name, given as a printed trace
+ * gives it (see `traces.patlang`).
+ * @typedef {object} Naming
+ * @property {Map<string, string>} names By canonical name.
+ * @property {Map<string, number>} counts The last number of each kind.
+ */
+
+/**
+ * @param {Naming} naming
+ * @param {string[]} created
+ */
+function withObjects(naming, created = []) {
+  const [names, counts] = [new Map(naming.names), new Map(naming.counts)];
+  for (const name of created) {
+    const kind = name.split("#")[0];
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    names.set(name, `${kind}#${counts.get(kind)}`);
+  }
+  return { names, counts };
+}
+
+/**
+ * @param {Naming} naming
+ * @param {Call} call
+ */
+function namingAfter(naming, { created, renaming }) {
+  if (!created && !renaming) return naming;
+  const { names, counts } = withObjects(naming, created);
+  return { names: renaming ? new Map(renaming.map(([old, now]) => [now, names.get(old) ?? old])) : names, counts };
+}
+
+/**
+ * Text under a naming. A set or map of objects is sorted again, or a renaming would pass for a change.
+ * @param {string} text
+ * @param {Naming} naming
+ */
+function renamed(text, naming) {
+  if (naming.names.size === 0 || !text.includes("#")) return text;
+  const result = text.replace(STRING, (_, name) => `"${naming.names.get(name) ?? name}"`);
+  if (!result.startsWith("{")) return result;
+  const entries = members(result).filter((part) => part !== ", ");
+  return `{${entries.slice(1, -1).sort().join(", ")}}`;
+}
 
 /** A printed collection's brackets, members and commas; any other value whole. @param {string} text */
 export function members(text) {
@@ -16,6 +63,9 @@ export function members(text) {
 }
 
 export class Walk {
+  /** @type {WeakMap<Run, Naming[]>} */
+  #namings = new WeakMap();
+
   /**
    * @param {Graph} graph
    * @param {Run} run
@@ -40,7 +90,41 @@ export class Walk {
   /** The variables' printed values after that many steps. @param {number} at */
   valuesAt(at) {
     const numbers = this.run.steps[at - 1]?.values ?? this.graph.states[this.stateAt(at)].values;
-    return new Map(numbers.map((number) => this.graph.values[number]));
+    const naming = this.namingAt(at);
+    const values = numbers.map((number) => this.graph.values[number]);
+    return new Map(values.map(([name, text]) => [naming.names.get(name) ?? name, renamed(text, naming)]));
+  }
+
+  /**
+   * A call as it reads when it is made after that many steps.
+   * @param {number} at
+   * @param {number} number
+   */
+  callAt(at, number) {
+    const call = this.graph.calls[number];
+    const naming = withObjects(this.namingAt(at), call.created);
+    return { ...call, text: renamed(call.text, naming), result: call.result && renamed(call.result, naming) };
+  }
+
+  /** The step that brings the walk to this point; none at the start. @param {number} at */
+  callBefore(at) {
+    return at > 0 ? this.callAt(at - 1, this.run.steps[at - 1].call) : undefined;
+  }
+
+  /** @param {number} at */
+  namingAt(at) {
+    const { graph, run } = this;
+    let namings = this.#namings.get(run);
+    if (!namings) {
+      const objects = graph.states[run.start].values
+        .map((value) => graph.values[value][0])
+        .filter((name) => name.includes("#"));
+      objects.sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
+      namings = [withObjects({ names: new Map(), counts: new Map() }, objects)];
+      for (const { call } of run.steps) namings.push(namingAfter(namings[namings.length - 1], graph.calls[call]));
+      this.#namings.set(run, namings);
+    }
+    return namings[at];
   }
 
   /** Where going forward leads, which from the end of a loop is its first step; null if nowhere. */
