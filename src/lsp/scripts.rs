@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use pat_compiler::outline::{Declaration, KEYWORDS, Kind};
-use pat_compiler::{CompileError, Environment, Library, Location, Problem};
+use pat_compiler::{CompileError, Environment, Library, Location, Problem, compile_including};
 
 use super::answers::{Completions, Diagnostic, Item, ItemKind, Place, Service, Severity};
 use super::documents::{Document, Documents, Language, identity};
 use super::page::Point;
-use super::program::{File, Program};
+use super::program::{File, Program, implied_include};
 use crate::{reference, script};
 
 pub struct Scripts<'a>(pub &'a Library);
@@ -23,7 +23,7 @@ impl Scripts<'_> {
                 canonicalize: &|path| Ok(identity(path)),
                 ..*environment
             };
-            pat_compiler::compile(&document.path, &document.text, &environment).err()
+            compile_including(&document.path, &document.text, implied_include(document), &environment).err()
         })
     }
 

@@ -75,6 +75,14 @@ fn a_part_may_use_the_names_of_an_open_script_that_includes_it() {
 }
 
 #[test]
+fn only_a_model_needs_no_include() {
+    let mut editor = Editor::new();
+    assert!(editor.check("a.patlang", "model(\"Gate\")\nstate(\"open\", false)").is_empty());
+    assert!(labels(&editor.ask("completion", "a.patlang", "model(\"Gate\")\ninv")).contains(&"invariant"));
+    assert_eq!(spans(&editor.check("a.patlang", "print(state)")), [[0, 6, 11]]);
+}
+
+#[test]
 fn a_name_leads_to_the_declaration_in_scope() {
     let script = "let x = \"🫖\"; let [y, [z, _]] = [1, [2, 3]]
 make a function called f takes x returns r
