@@ -23,6 +23,8 @@
 
   /** What pat holds by number. @type {unknown[]} */
   const kept = [];
+  /** So that an object has one number, however often it is given. @type {Map<unknown, number>} */
+  const numbers = new Map();
 
   // ---- Values
 
@@ -45,7 +47,8 @@
 
   /** @param {unknown} value */
   function keep(value) {
-    return { object: kept.push(value) - 1, text: printable(value) };
+    if (!numbers.has(value)) numbers.set(value, kept.push(value) - 1);
+    return { object: numbers.get(value), text: printable(value) };
   }
 
   /** @param {any} json @returns {unknown} */
@@ -123,6 +126,7 @@
   async function answer([kind, steps, keeps]) {
     if (kind === "reset") {
       kept.length = 0;
+      numbers.clear();
       return ["ok", loader.reset()];
     }
     const canStartOver = kept.length === 0;

@@ -25,6 +25,8 @@ MAX_TEXT = 500
 
 # What pat holds by number.
 kept: list[Any] = []
+# By `id`, so that an object has one number however often it is given.
+numbers: dict[int, int] = {}
 
 
 def decode(data: Any) -> Any:
@@ -55,8 +57,10 @@ def printable(show: Callable[[Any], str], value: Any) -> str:
 
 
 def keep(value: Any) -> dict[str, Any]:
-    kept.append(value)
-    return {"object": len(kept) - 1, "text": printable(repr, value)}
+    if id(value) not in numbers:
+        numbers[id(value)] = len(kept)
+        kept.append(value)
+    return {"object": numbers[id(value)], "text": printable(repr, value)}
 
 
 def is_plain(value: Any, base: Any) -> bool:
@@ -174,6 +178,7 @@ def serve() -> None:
             request = loads(line.decode())
             if request[0] == "reset":
                 kept.clear()
+                numbers.clear()
             reply = ["ok", True] if request[0] == "reset" else run(*request[1:])
             if getpid() != driver:
                 os._exit(0)
