@@ -14,6 +14,10 @@ const FOLDER: &str = "stdlib";
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed={FOLDER}");
     link_for_a_quick_start();
+    if env::var("TARGET").is_ok_and(|target| target.starts_with("wasm")) {
+        // WebAssembly cannot switch stacks, so its only one has the room that the compiler would ask for.
+        println!("cargo::rustc-link-arg-bins=-zstack-size={STACK_SIZE}");
+    }
     let Err(error) = build() else { return ExitCode::SUCCESS };
     match error.downcast_ref::<CompileError>() {
         Some(error) => eprint!("The library in {FOLDER}/ does not compile.\n\n{}", error.render(false)),

@@ -1,5 +1,8 @@
 //! The `pat` command. It reads arguments and files; all that it then does is in the runtime or the bundled library.
 
+#![cfg_attr(target_family = "wasm", expect(dead_code, reason = "it leaves out commands, but not their helpers"))]
+
+#[cfg(not(target_family = "wasm"))]
 mod allocator;
 mod arguments;
 mod bundled;
@@ -7,9 +10,11 @@ mod bundled;
 mod c_driver;
 mod commands;
 mod failure;
+#[cfg(not(target_family = "wasm"))]
 mod lsp;
 mod monitor;
 mod reference;
+#[cfg(not(target_family = "wasm"))]
 mod repl;
 mod runner;
 mod saving;
@@ -19,15 +24,18 @@ mod spinner;
 mod standalone;
 mod tier;
 
+#[cfg(target_family = "wasm")]
+use std::alloc::System as Allocator;
 use std::process;
 
-use allocator::Thrifty;
+#[cfg(not(target_family = "wasm"))]
+use allocator::Thrifty as Allocator;
 use failure::Failure;
 use pat_runtime::Metered;
 use runner::Runner;
 
 #[global_allocator]
-static ALLOCATOR: Metered<Thrifty> = Metered(Thrifty);
+static ALLOCATOR: Metered<Allocator> = Metered(Allocator);
 
 fn main() {
     process::exit(standalone::run().unwrap_or_else(dispatch).unwrap_or_else(Failure::report));
@@ -45,6 +53,9 @@ fn dispatch() -> Result<i32, Failure> {
     let mut words = matches.remove_many(arguments::SCRIPT).into_iter().flatten();
     match words.next() {
         Some(file) => script::run(file, words, is_sandboxed, front_end, &runner),
+        #[cfg(not(target_family = "wasm"))]
         None => repl::run(&runner),
+        #[cfg(target_family = "wasm")]
+        None => Err(Failure::new("name a script or a command; `pat --help` lists them".to_owned())),
     }
 }

@@ -64,7 +64,11 @@ impl Runner {
     pub fn run_with(&self, setup: Setup, job: impl FnOnce(&mut World) -> Result<Value, Error>) -> i32 {
         // It is dropped and not left to the exit, because that ends the child processes that it still holds.
         let mut world = self.world(setup);
-        let (result, profile) = if self.shows_profile { world.profiled(job) } else { (job(&mut world), String::new()) };
+        let (result, profile) = match self.shows_profile {
+            #[cfg(not(target_family = "wasm"))]
+            true => world.profiled(job),
+            _ => (job(&mut world), String::new()),
+        };
         let colour = result.is_err() && wants_colour();
         let code = world.conclude(result, colour);
         write_to_stderr(&profile);

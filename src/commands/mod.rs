@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod build;
 mod check;
+#[cfg(not(target_family = "wasm"))]
 mod completions;
 mod doc;
 mod explore;
@@ -10,14 +11,18 @@ mod fmt;
 mod generate;
 mod induce;
 mod infer;
+#[cfg(not(target_family = "wasm"))]
 mod lsp;
 mod options;
+#[cfg(not(target_family = "wasm"))]
 mod plan;
 mod query;
 mod refine;
 #[cfg(unix)]
 mod searches;
+#[cfg(not(target_family = "wasm"))]
 mod spec;
+#[cfg(not(target_family = "wasm"))]
 mod test;
 
 use std::io::{self, ErrorKind, Write};
@@ -34,6 +39,7 @@ pub static COMMANDS: &[Subcommand] = &[
     #[cfg(target_os = "linux")]
     build::COMMAND,
     check::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
     completions::COMMAND,
     doc::COMMAND,
     explore::COMMAND,
@@ -41,11 +47,15 @@ pub static COMMANDS: &[Subcommand] = &[
     generate::COMMAND,
     induce::COMMAND,
     infer::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
     lsp::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
     plan::COMMAND,
     query::COMMAND,
     refine::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
     spec::COMMAND,
+    #[cfg(not(target_family = "wasm"))]
     test::COMMAND,
     #[cfg(unix)]
     searches::STATUS,

@@ -5,15 +5,11 @@
 #[cfg(unix)]
 pub mod socket;
 
-use std::process;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use pat_runtime::world::Observer;
 
 use crate::spinner::Spinner;
-
-/// What a shell reports for a process that Ctrl-C has killed.
-const INTERRUPTED: i32 = 130;
 
 /// What the search shares with the threads that may stop it.
 #[derive(Clone, Default)]
@@ -32,10 +28,13 @@ impl Board {
     }
 
     /// With no search to wind up, or one that has been asked already, Ctrl-C is as abrupt as usual.
+    #[cfg(not(target_family = "wasm"))]
     fn interrupt(&self) {
+        /// What a shell reports for a process that Ctrl-C has killed.
+        const INTERRUPTED: i32 = 130;
         let mut notices = self.notices();
         if notices.progress.is_none() || std::mem::replace(&mut notices.must_stop, true) {
-            process::exit(INTERRUPTED);
+            std::process::exit(INTERRUPTED);
         }
     }
 }
@@ -62,8 +61,11 @@ impl Observer for Monitor {
         board.notices().progress = line.map(str::to_owned);
         if is_first {
             // A search is no less right for being out of reach, so neither of these can fail it.
-            let interrupted = board.clone();
-            let _ = ctrlc::set_handler(move || interrupted.interrupt());
+            #[cfg(not(target_family = "wasm"))]
+            {
+                let interrupted = board.clone();
+                let _ = ctrlc::set_handler(move || interrupted.interrupt());
+            }
             #[cfg(unix)]
             {
                 self._listener = socket::Listener::start(board.clone()).ok();

@@ -54,7 +54,7 @@ fn timed<T>(world: &mut World, timeout: Option<Duration>, call: impl FnOnce(&mut
     Ok((is_late, result))
 }
 
-/// This platform has no clock.
+/// This platform has no thread to keep time.
 #[cfg(not(feature = "native"))]
 fn timed<T>(world: &mut World, _: Option<Duration>, call: impl FnOnce(&mut World) -> T) -> Result<(bool, T)> {
     Ok((false, call(world)))

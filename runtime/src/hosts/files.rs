@@ -119,7 +119,9 @@ pub fn replace(path: &Path, mut contents: impl Read, fresh_permissions: Option<f
     existing.as_ref().map(|_| open()).transpose()?;
     fs::create_dir_all(folder_of(&path))?;
     let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |name| File::create_new(name))?;
-    if let Some(permissions) = existing.map(|existing| existing.permissions()).or(fresh_permissions) {
+    let permissions = existing.map(|existing| existing.permissions()).or(fresh_permissions);
+    // WASI has none to set.
+    if let Some(permissions) = permissions.filter(|_| cfg!(not(target_os = "wasi"))) {
         draft.as_file().set_permissions(permissions)?;
     }
     io::copy(&mut contents, draft.as_file_mut())?;

@@ -11,6 +11,8 @@ pub const HOSTS: &[Host] = &[
     host!("$optional_global" = optional_global(slot), "The same, or unit if it is not bound yet."),
     host!("$set_global" = set_global(slot, v), "Binds a top-level constant."),
     host!("$unbound" = unbound(name), "Fails for a variable that is read too early."),
+    #[cfg(not(feature = "native"))]
+    host!("$absent" = absent(arguments), "Stands in for a host that this platform lacks."),
     host!("$mismatch" = mismatch(x, pattern), "Fails for a value that fits no pattern."),
     host!("$walk" = walk(x), "What `for` counts through."),
     host!("$element" = element(walked, index), "The next thing that `for` meets."),
@@ -58,6 +60,11 @@ fn set_global(world: &mut World, slot: usize, value: Value) -> Result<()> {
 
 fn unbound(name: Text) -> Result<Value> {
     fail!("`{name}` is read before any `let` of it has run")
+}
+
+#[cfg(not(feature = "native"))]
+fn absent(_: Rest) -> Result<Value> {
+    fail!("this needs processes, sockets or fibers, and WebAssembly has none")
 }
 
 fn mismatch(subject: Value, pattern: Option<Text>) -> Result<()> {

@@ -15,7 +15,6 @@ pub const HOSTS: &[Host] = &[
     host!(fact(pred, args), "Stores a fact, unless it is there already."),
     host!(rule_add(pred, args, body), "Adds a rule, or a fact if `body` is empty."),
     host!(load_rules(text, name), "Adds the clauses of Datalog text. Errors call it `name`."),
-    #[cfg(feature = "native")]
     host!(load_facts(pred, path), "Stores each row of a `.facts`, `.tsv` or `.csv` file. Gives how many were new.")
         .needs(crate::Capability::Files),
     host!(retract(pred, args), "Removes the stored facts that match, and gives how many there were."),
@@ -58,7 +57,6 @@ fn load_rules(world: &mut World, text: Text, name: Option<Text>) -> Result<()> {
     Ok(world.logic_mut()?.load_text(name.as_deref().unwrap_or("rules"), &text, Rules::Add)?)
 }
 
-#[cfg(feature = "native")]
 fn load_facts(world: &mut World, predicate: Text, path: Text) -> Result<usize> {
     let name = values::atom_of(&predicate, [])?.predicate;
     let Some(format) = crate::world::logic::Format::of_file(path.as_str().as_ref()) else {

@@ -9,7 +9,6 @@ mod declare;
 mod enclosures;
 #[cfg(feature = "native")]
 mod fibers;
-#[cfg(feature = "native")]
 mod files;
 pub mod front_end;
 mod handles;
@@ -27,7 +26,6 @@ mod members;
 mod numerals;
 mod objects;
 mod operators;
-#[cfg(feature = "native")]
 pub(crate) mod ordinary;
 mod parallel;
 mod planning;
@@ -48,7 +46,6 @@ mod system;
 mod tables;
 mod text;
 mod values;
-#[cfg(feature = "native")]
 mod viewer;
 mod virtual_files;
 #[cfg(feature = "native")]
@@ -67,7 +64,6 @@ use pat_compiler::Signature;
 pub use calls::caught;
 pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
-#[cfg(feature = "native")]
 pub use files::replace as replace_file;
 pub use handles::copy_handle;
 pub use members::LENGTH_MEMBERS;
@@ -107,7 +103,6 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Fibers", hosts: fibers::HOSTS },
     Group { title: "Threads", hosts: parallel::HOSTS },
     Group { title: "The running program", hosts: system::HOSTS },
-    #[cfg(feature = "native")]
     Group { title: "Files", hosts: files::HOSTS },
     #[cfg(feature = "native")]
     Group { title: "Folders", hosts: scratch::HOSTS },
@@ -126,7 +121,6 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Codebooks", hosts: codebooks::HOSTS },
     Group { title: "Worlds", hosts: worlds::HOSTS },
     Group { title: "Front ends", hosts: front_end::HOSTS },
-    #[cfg(feature = "native")]
     Group { title: "Pages", hosts: viewer::HOSTS },
 ];
 

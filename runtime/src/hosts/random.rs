@@ -36,15 +36,22 @@ fn random_float(world: &mut World, generator: HandleTo<Rng>) -> Result<f64> {
     Ok(generator.change(world)?.f64())
 }
 
+/// The generator's own indices, and so its shuffles, depend on the width of an address.
+fn index_below(generator: &mut Rng, count: usize) -> usize {
+    generator.u64(..count as u64) as usize
+}
+
 fn random_choice(world: &mut World, generator: HandleTo<Rng>, list: List) -> Result<Option<Value>> {
     if list.is_empty() {
         fail!("random_choice needs a list that is not empty");
     }
-    Ok(list.get(generator.change(world)?.usize(..list.len())))
+    Ok(list.get(index_below(&mut *generator.change(world)?, list.len())))
 }
 
 fn random_shuffle(world: &mut World, generator: HandleTo<Rng>, list: List) -> Result<Vec<Value>> {
-    let mut elements = Vec::from_iter(list.iter());
-    generator.change(world)?.shuffle(&mut elements);
+    let (mut elements, mut generator) = (Vec::from_iter(list.iter()), generator.change(world)?);
+    for last in 1..elements.len() {
+        elements.swap(last, index_below(&mut generator, last + 1));
+    }
     Ok(elements)
 }

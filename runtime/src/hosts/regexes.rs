@@ -38,7 +38,7 @@ impl Regexes {
 }
 
 /// The pattern, ready to search `text` for its first `count` matches.
-#[cfg_attr(not(feature = "native"), expect(unused_variables, reason = "there is no timeout without a clock"))]
+#[cfg_attr(not(feature = "native"), expect(unused_variables, reason = "there is no timeout without threads"))]
 fn searcher<'w>(world: &'w mut World, pattern: &Text, text: &str, count: usize) -> Result<&'w Regex> {
     #[cfg(feature = "native")]
     if world.watch.is_child() && world.watch.is_interruptible && may_be_slow(pattern, text) {

@@ -124,6 +124,8 @@ fn sleep_ms(world: &mut World, time: Duration) -> Result<()> {
 }
 
 fn host_caps(world: &mut World) -> List {
-    let held = Capability::ALL.into_iter().filter(|&capability| cfg!(feature = "native") && world.has(capability));
+    let exists =
+        |capability| cfg!(feature = "native") || !matches!(capability, Capability::Subprocess | Capability::Tcp);
+    let held = Capability::ALL.into_iter().filter(|&capability| exists(capability) && world.has(capability));
     held.map(Capability::name).chain(["world_swap"]).chain(cfg!(feature = "native").then_some("threads")).collect()
 }

@@ -13,7 +13,7 @@ macro_rules! assets {
 }
 
 const ASSETS: [(&str, &str); 4] = [
-    ("style", assets!("viewer.css")),
+    ("style", assets!("palette.css", "viewer.css")),
     ("licence", assets!("vendor/dagre.min.js.LEGAL.txt")),
     ("layout", assets!("vendor/dagre.min.js")),
     // Each comes after those that it imports.

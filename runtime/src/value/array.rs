@@ -16,7 +16,8 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 /// The most elements in a collection, or bytes in a text. Hosts that grow one refuse to go past it.
-pub const MAX_LENGTH: usize = 1 << 30;
+/// With 32-bit addresses it is lower, so that the size of a block of values cannot wrap round.
+pub const MAX_LENGTH: usize = if usize::BITS < 64 { 1 << 26 } else { 1 << 30 };
 
 pub const LENGTH_OFFSET: usize = offset_of!(Header, length);
 pub const CAPACITY_OFFSET: usize = offset_of!(Header, capacity);

@@ -56,11 +56,7 @@ impl World {
     }
 
     fn disk(&self) -> Option<ReadSource> {
-        let read: Option<ReadSource> = cfg_select! {
-            feature = "native" => Some(crate::hosts::ordinary::read_source),
-            _ => None,
-        };
-        read.filter(|_| self.has(Capability::Files))
+        self.has(Capability::Files).then_some(crate::hosts::ordinary::read_source)
     }
 
     /// `prepare` is given the child, and runs on its budgets.
@@ -80,7 +76,7 @@ impl World {
         let _timer = grant.timeout.map(|time| budget::Timer::start(&branch.alarm, time)).transpose()?;
         #[cfg(not(feature = "native"))]
         if grant.timeout.is_some() {
-            fail!("`timeout_ms` needs a clock, and this platform has none; use `max_steps`");
+            fail!("`timeout_ms` needs a thread to keep time, and this platform has none; use `max_steps`");
         }
         let watch = Watch { alarm: branch.alarm.clone(), ..self.watch_for(&grant) };
         let (output, errors) = (Capture::default(), Capture::default());

@@ -140,7 +140,8 @@ impl Generator<'_> {
         let target = match callee {
             Callee::Own(index) => Some(Target::Function(FunctionId(first + index))),
             Callee::Library(name) => self.code.library.function_named(name).map(FunctionId).map(Target::Function),
-            Callee::Host(name) => hosts::find(name).map(Target::Host),
+            // The library is compiled against every host, even for a platform that lacks some.
+            Callee::Host(name) => hosts::find(name).or_else(|| hosts::find("$absent")).map(Target::Host),
             Callee::Latest(name) => self.code.named(&name.as_str().into()).map(|closure| closure.target()),
         };
         target.expect("the IR was verified")
