@@ -72,7 +72,7 @@ test("every entry of the menu prints what native pat prints", async (t) => {
   assert.equal(await tab.locator("#menu optgroup option").count(), entries.length);
   for (const { id, command, about } of entries) {
     await tab.selectOption("#menu", id);
-    await tab.getByText(about).waitFor();
+    await tab.locator("#about", { hasText: about }).waitFor();
     const expected = native(command);
     assert.deepEqual(await outcome(tab), expected, id);
     assert.match(expected.ending, /[01]$/, id);
@@ -166,8 +166,12 @@ test("the clock runs, and a file can be written over", async (t) => {
 
 test("what the browser cannot do ends the run with a reason", async (t) => {
   const tab = await open(t);
-  const needsWorker = 'include "driver.patlang"\ndriver_run(driver_new("node", {}), [], 100)';
-  assert.match((await runScript(tab, needsWorker)).printed, /WebAssembly has none/);
+  await type(tab, fs.readFileSync(path.join(PROJECT, "examples/models/turnstile.patlang"), "utf8"));
+  const conformance = await run(tab, "explore tour.patlang --conform python");
+  assert.match(conformance.printed, /WebAssembly has none/);
+  assert.equal(conformance.ending, "exit code 2");
+
+  await tab.fill("#command", "tour.patlang");
   assert.match((await runScript(tab, "list_repeat(0, pow(2, 29))")).printed, /cannot have more than/);
   assert.match((await runScript(tab, "fn f(n) { 1 + f(n) }\nf(0)")).printed, /stack overflow/);
   assert.match((await runScript(tab, "fn f(n) { try_call(|| { f(n) }) }\nf(0)")).ending, /stack/);
