@@ -91,11 +91,10 @@ fn only_tables_that_are_named_are_read_in_any_letter_case() {
 }
 
 #[test]
-fn a_script_loads_a_table_and_is_warned_of_a_header() {
+fn a_script_loads_a_table_without_its_header() {
     let script = r#"print([load_facts("age", "ages.csv"), solve("age", ["bo", "N"])[0][1] + 1])"#;
     let outcome = run_with(&[("main.patlang", script), ("ages.csv", "name;age\r\nbo;7\r\n")], &["main.patlang"]);
-    assert_eq!(outcome.stdout, "[2, 8]\n");
-    assert!(outcome.stderr.contains("ages.csv: the first row looks like a header"), "{}", outcome.stderr);
+    assert_prints(outcome, "[1, 8]\n");
 }
 
 #[test]
@@ -107,8 +106,8 @@ fn a_number_that_is_read_as_text_is_pointed_out() {
 }
 
 #[test]
-fn a_total_row_is_pointed_out() {
-    assert!(query("", "a,1\nb,2\nTotal,3", &["edge(X, Y)"]).stderr.contains("looks like a total"));
+fn a_total_row_is_refused() {
+    assert_refused(query("", "a,1\nb,2\nTotal,3", &["edge(X, Y)"]), &["edge.csv:3", "is a total or a fact"]);
 }
 
 #[test]

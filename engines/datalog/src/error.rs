@@ -42,6 +42,12 @@ pub enum Flaw {
         found: usize,
     },
     UnclosedQuote,
+    /// The row may be a fact, or a title above the table.
+    Title,
+    /// The row may be a fact, or the names of the columns.
+    Header,
+    /// The last row may be a fact, or the sum of the others.
+    Total,
     /// Neither UTF-8, nor UTF-16 with a byte-order mark.
     Encoding,
 }

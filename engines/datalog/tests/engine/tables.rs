@@ -36,6 +36,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "sep=|\r\né|1\r\nX|-2\r\n",
         "\"é\",\"1\"\n\"X\",\"-2\"",
         "é,1,,\nX,-2,,\n",
+        "Who,Age (years)\r\né,1\r\nX,-2\r\n",
+        "Our staff\n\nwho;staff_id\né;1\nX;-2\n",
+        "Staff,\n,\nwho,t\né,1\nX,-2\n",
     ];
     for bytes in saved.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
         assert_eq!(load(bytes, Format::Csv).unwrap(), "é|1/X|-2", "{}", bytes.escape_ascii());
@@ -67,10 +70,31 @@ fn a_flaw_is_located_and_loads_nothing() {
     let flaw = |flaw, line| Err(Error::Table { flaw, line });
     let ragged = |expected, found| Flaw::Ragged { expected, found };
     assert_eq!(load(b"a,b\r\n\r\nc\r\n", Format::Csv), flaw(ragged(2, 1), 3));
-    assert_eq!(load(b"Title\ra,b\r", Format::Csv), flaw(ragged(1, 2), 2));
+    assert_eq!(load(b"Title\ra,b\r", Format::Csv), flaw(ragged(2, 1), 1));
     assert_eq!(load(b"a,b\nc,\"d\ne,f\n", Format::Csv), flaw(Flaw::UnclosedQuote, 2));
     assert_eq!(load(b"a\n\xe9\n", Format::Facts), flaw(Flaw::Encoding, 2));
     assert_eq!(load_into(database("p(X) :- t(X)."), b"a,b\n", Format::Csv), flaw(ragged(1, 2), 1));
+}
+
+#[test]
+fn a_row_that_may_not_be_a_fact_is_refused() {
+    let doubtful = [
+        ("\nwho,shoe\nann,5\n", Flaw::Header, 2),
+        ("From,To\na,b\n", Flaw::Header, 1),
+        ("name\nann\n", Flaw::Header, 1),
+        ("Our roads\na;b\n", Flaw::Title, 1),
+        ("Roads,\n,\na,b\n", Flaw::Title, 1),
+        ("Roads,\nfrom,to\na,b\n", Flaw::Title, 1),
+        ("Banned users\n\nann\n", Flaw::Title, 1),
+        ("a,1\r\nb,2\r\n\"Total\",\"3\"\r\n,\r\n", Flaw::Total, 3),
+    ];
+    for (table, flaw, line) in doubtful {
+        assert_eq!(load(table.as_bytes(), Format::Csv), Err(Error::Table { flaw, line }), "{table}");
+    }
+    for data in ["ann,\nbo,x", "x,007\ny,7", "X,Y\na,b", "user,person\nadmin,user", "total,3", "a,b\ntotal,c"] {
+        assert_eq!(load(data.as_bytes(), Format::Csv).unwrap(), data.replace(',', "|").replace('\n', "/"));
+    }
+    assert_eq!(load(b"ann\tnone\ntotal\t3", Format::Facts).unwrap(), "ann|none/total|3");
 }
 
 #[test]

@@ -43,6 +43,10 @@ impl LogicError {
 
     /// `file` is the table's name, and `predicate` what it was to hold.
     pub(super) fn in_table(file: &str, line: usize, flaw: Flaw, predicate: &str) -> LogicError {
+        let doubt = |what| {
+            let hint = "delete the row if it is no fact; if it is one, move it between two others or into the program";
+            (format!("cannot tell whether this row is {what} or a fact of `{predicate}`"), hint)
+        };
         let (problem, hint) = match flaw {
             Flaw::Ragged { expected, found } => (
                 format!("this row has {}, but `{predicate}` has {expected}", counted(found, "field")),
@@ -51,6 +55,9 @@ impl LogicError {
             Flaw::UnclosedQuote => {
                 ("a quote in this row is never closed".to_owned(), "write \"\" for a quote in quotes")
             }
+            Flaw::Title => doubt("a title"),
+            Flaw::Header => doubt("a header"),
+            Flaw::Total => doubt("a total"),
             Flaw::Encoding => ("this line is not UTF-8 text".to_owned(), "save the file with the UTF-8 encoding"),
         };
         LogicError::new(format!("{file}:{line}: {problem}"), None).hint(hint)

@@ -1,6 +1,6 @@
 //! Loading a table of facts, and noticing when its writer cannot have meant what was read.
 //!
-//! Every field is data, and text is greater than any integer. So a header or a `12.0` passes `N > 9` in silence.
+//! Every field is data, and text is greater than any integer. So a `12.0` passes `N > 9` in silence.
 
 use pat_datalog::{self as engine, Constant, Format, Value};
 
@@ -25,17 +25,6 @@ impl Logic {
         let predicate = self.database.find_predicate(name).filter(|_| added > 0)?;
         let columns = self.database.newest_columns(predicate, added);
         let row = |row: usize| self.written_fact(predicate, columns.iter().map(|column| column[row]));
-        let is_numeric = |cells: &[Value]| !cells.is_empty() && !cells.iter().any(|cell| cell.is_text());
-        if columns.iter().all(|column| column[0].is_text()) && columns.iter().any(|column| is_numeric(&column[1..])) {
-            return Some(format!("warning: {file}: the first row looks like a header, but is the fact {}\n", row(0)));
-        }
-        let is_total = |text: &str| text.eq_ignore_ascii_case("total");
-        if columns.iter().any(|column| is_numeric(column)) && self.is_text_that(columns[0][added - 1], is_total) {
-            return Some(format!(
-                "warning: {file}: the last row looks like a total, but is the fact {}\n",
-                row(added - 1)
-            ));
-        }
         let (column, position) = columns.iter().find_map(|column| Some((column, self.doubtful_cell(column)?)))?;
         let (fact, cell) = (row(position), self.written_constant(column[position]));
         Some(format!("warning: {file}: in {fact}, {cell} is text, and so is greater than any integer\n"))
@@ -45,12 +34,15 @@ impl Logic {
         cell.is_text() && matches!(self.database.constant(cell), Constant::Text(text) if test(text))
     }
 
-    /// A decimal at the top of the column, or a blank or a number in some other notation among integers.
+    /// A decimal at the top of the column, a word above integers, or a blank or an odd numeral among them.
     fn doubtful_cell(&self, column: &[Value]) -> Option<usize> {
         if self.is_text_that(column[0], |text| text.contains('.') && text.parse::<f64>().is_ok()) {
             return Some(0);
         }
         let texts = column.iter().filter(|cell| cell.is_text()).count();
+        if texts == 1 && column.len() > 1 && column[0].is_text() {
+            return Some(0);
+        }
         let is_numeral = |text: &str| !text.chars().any(char::is_alphabetic) || text.parse().is_ok_and(f64::is_finite);
         (1..column.len())
             .contains(&texts)

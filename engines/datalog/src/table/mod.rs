@@ -1,5 +1,7 @@
 //! Loading tables of facts, as people and spreadsheets save them.
 
+mod margins;
+
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder};
@@ -8,7 +10,7 @@ use crate::constant::Constants;
 use crate::storage::borrow;
 use crate::{Constant, Database, Error, Flaw, Parallelism, Predicate, Value};
 
-/// In every format a row is a fact, and there is no header. Blank rows and spaces around fields are ignored.
+/// In every format a row is a fact. An evident header, blank rows and spaces around fields are ignored.
 /// A field is an integer if it is written as one prints, so `007` stays text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -39,6 +41,8 @@ impl Database {
         }
         let arity = self.arity(predicate);
         let table = Table::new(&text, format, arity);
+        let table = Table { start: table.start_of_data(self.name(predicate)).map_err(locate)?, ..table };
+        table.check_last_row().map_err(locate)?;
         let mut parts = table.read_all(&mut self.constants, self.parallelism).map_err(locate)?;
         let rows = parts.iter().map(|part| part.rows).sum();
         if rows == 0 {
@@ -91,8 +95,10 @@ impl<'a> Table<'a> {
         };
         let with = |&separator: &u8| {
             let table = Table { text, start, end: text.len(), separator, quoting: format != Format::Facts, width: 0 };
-            let first =
-                table.reader().into_byte_records().flatten().find(|record| filled(record) > 0).unwrap_or_default();
+            let rows = || table.reader().into_byte_records().flatten().filter(|record| filled(record) > 0);
+            // A title does not show the separator.
+            let first = rows().take(margins::SAMPLE).find(|record| record.len() > 1);
+            let first = first.or_else(|| rows().next()).unwrap_or_default();
             let fits = arity.map_or(first.len() > 1, |arity| (filled(&first)..=first.len()).contains(&arity));
             (Table { width: arity.unwrap_or(first.len()), ..table }, fits, first.len())
         };
@@ -106,6 +112,11 @@ impl<'a> Table<'a> {
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
         builder.from_reader(&self.text.as_bytes()[self.start..self.end])
+    }
+
+    #[inline]
+    fn offset_of(&self, record: &ByteRecord) -> usize {
+        self.start + record.position().map_or(0, |position| position.byte() as usize)
     }
 
     #[cfg(not(feature = "threads"))]
@@ -151,7 +162,7 @@ impl<'a> Table<'a> {
         let (mut reader, mut record) = (self.reader(), ByteRecord::new());
         // Reading from memory, with rows of any width, cannot fail.
         while reader.read_byte_record(&mut record).unwrap_or(false) {
-            let offset = self.start + record.position().map_or(0, |position| position.byte() as usize);
+            let offset = self.offset_of(&record);
             let is_last = self.start + reader.position().byte() as usize == self.end;
             if is_last && self.quoting && ends_in_quotes(&self.text.as_bytes()[offset..self.end], self.separator) {
                 return Err((Flaw::UnclosedQuote, offset));
