@@ -42,3 +42,14 @@ fn an_include_is_found_beside_its_file_from_any_folder() {
 fn a_file_with_no_end_is_refused() {
     assert_refused(run("", &["/dev/zero"]), &["64 MiB"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_child_world_cannot_read_its_callers_input_as_source() {
+    for call in
+        [r#"read_source(\"/dev/stdin\")"#, r#"run_source(\"a\", \"include \\\"/dev/stdin\\\"\", \"pset.patlang\")"#]
+    {
+        let script = format!(r#"print(contains(world_run("print({call})", {{allow: ["fs"]}})[0], "only ordinary"))"#);
+        assert_prints(run(&script, &["main.patlang"]), "true\n");
+    }
+}

@@ -10,7 +10,6 @@ use pat_compiler::{decode, verify};
 
 use super::load::reader;
 use super::{Host, host, signatures};
-use crate::compiling;
 use crate::error::{Error, Result};
 use crate::value::{Map, Text, Value};
 use crate::world::Capability::Files;
@@ -48,9 +47,10 @@ fn real_path(path: Text) -> Text {
     fs::canonicalize(path.as_str()).map_or(path, |real| Text::from(&*real.to_string_lossy()))
 }
 
-fn read_source(path: Text) -> Vec<Value> {
+fn read_source(world: &mut World, path: Text) -> Vec<Value> {
     let path = Path::new(path.as_str());
-    match compiling::read_source(path).and_then(|bytes| decode(path, bytes).map_err(io::Error::other)) {
+    let bytes = world.disk().map_or(Err(ErrorKind::NotFound.into()), |read| read(path));
+    match bytes.and_then(|bytes| decode(path, bytes).map_err(io::Error::other)) {
         Ok(text) => vec!["ok".into(), text.into()],
         Err(error) if error.kind() == ErrorKind::NotFound => vec!["missing".into()],
         Err(error) => vec!["error".into(), error.to_string().into()],

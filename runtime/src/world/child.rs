@@ -55,8 +55,10 @@ impl World {
         self.run_child(grant, |child| compiling::compile(&path, source, &child.code.library, child.disk(), false))
     }
 
-    fn disk(&self) -> Option<ReadSource> {
-        self.has(Capability::Files).then_some(crate::hosts::ordinary::read_source)
+    /// How this world reads source files, if it may.
+    pub(crate) fn disk(&self) -> Option<ReadSource> {
+        let read = if self.watch.is_child() { crate::hosts::ordinary::read_source } else { compiling::read_source };
+        self.has(Capability::Files).then_some(read)
     }
 
     /// `prepare` is given the child, and runs on its budgets.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use pat_compiler::compile_including;
 
-use crate::compiling::{read_source, with_environment};
+use crate::compiling::with_environment;
 use crate::error::{Fault, Result};
 use crate::value::Text;
 use crate::world::World;
 
 pub fn run_source(world: &mut World, path: Text, text: Text, bundled: Text) -> Result<Option<String>> {
     world.check_writable("load code")?;
-    let compiled = with_environment(&world.code.library, Some(read_source), |environment| {
+    let compiled = with_environment(&world.code.library, world.disk(), |environment| {
         compile_including(Path::new(path.as_str()), &text, Some(&bundled), environment)
     });
     let program = match compiled {
