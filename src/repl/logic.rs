@@ -95,12 +95,16 @@ impl Repl<'_> {
         Ok(())
     }
 
-    /// The file is named after its predicate.
+    /// The file is named after its predicate, in any letter case.
     pub fn load_table(&mut self, path: &Path) -> Outcome {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let names = self.world.logic().predicates().map(|summary| summary.name.to_string());
+        let known = names.filter(|name| name.eq_ignore_ascii_case(&stem)).max_by_key(|name| *name == stem);
+        let is_capitalised = stem.starts_with(|c: char| c.is_ascii_uppercase());
+        let name = known.unwrap_or_else(|| if is_capitalised { stem.to_ascii_lowercase() } else { stem.to_string() });
         if Term::Text(name.to_string()).to_string() != name {
             let hint = Some("name the file with a lower-case letter and then letters, digits or `_`".to_owned());
-            return Err(Failure::Other { message: format!("a predicate cannot be called `{name}`"), hint }.into());
+            return Err(Failure::Other { message: format!("a predicate cannot be called `{stem}`"), hint }.into());
         }
         let load = hosts::find("load_facts").expect("the runtime has this host").host();
         let added = load.call(self.world, &mut [(*name).into(), (*path.to_string_lossy()).into()])?;

@@ -104,14 +104,14 @@ fn loading_a_program_again_replaces_what_it_said_unless_it_is_wrong() {
 #[test]
 fn a_table_is_loaded_as_the_predicate_that_it_is_named_after() {
     let files = [
-        ("edge.CSV", "\u{feff}a,\"b, c\"\r\n"),
+        ("Edge.CSV", "\u{feff}a,\"b, c\"\r\n"),
         ("edge.facts", "x\t1\n"),
         ("bad.tsv", "a\tb\nc\n"),
         ("My data.csv", "a"),
     ];
     session_in(
         folder_of(&files).path(),
-        ":load edge.CSV\n:load edge.facts\n:load bad.tsv\n:load My data.csv\n:facts edge",
+        ":load Edge.CSV\n:load edge.facts\n:load bad.tsv\n:load My data.csv\n:facts edge",
     )
     .shows(
         &["added 1 fact to `edge`", "added 1 fact to `edge`", "edge(a, \"b, c\").", "edge(x, 1)."],
