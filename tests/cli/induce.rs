@@ -92,6 +92,7 @@ fn mistakes_are_located() {
         ("head([H|_], H).", "compound"),
         ("hot(D) :- member(D, [gin]).", "`member/2`"),
         ("hot(D) :- likes(_, E).", "`D`"),
+        ("cost(gin, 1.5). hot(D) :- cost(D, C), C > 9.", "cannot be ranked as a number"),
     ] {
         assert_refused(induce(&format!("{FACTS}{line}"), EXAMPLES, "", &[]), &["bk.pl:5: error", phrase]);
     }

@@ -32,6 +32,8 @@ pub enum Fault {
     Overflow,
     DivisionByZero,
     NotAnInteger(Value),
+    /// Text such as `3.5` was to be ranked among numbers, where its bytes would put it in the wrong place.
+    Decimal(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,10 +21,16 @@ impl Runner<'_> {
             }
             (Some((left, right)), _) => {
                 let (left, right) = (reader(left, batch), reader(right, batch));
-                selection.set(positions.map(|row| comparator.accepts(constants.compare(left(row), right(row)))));
+                selection.set(positions.map(|row| {
+                    let (left, right) = (left(row), right(row));
+                    if left.is_text() || right.is_text() {
+                        faults.extend(misranked(left, right, constants).map(|fault| (row, fault, *label)));
+                    }
+                    comparator.accepts(constants.compare(left, right)) && faults.last().is_none_or(|last| last.0 != row)
+                }));
             }
             (None, _) => selection.set(positions.map(|row| {
-                let side = |side| evaluate(side, batch, row, constants);
+                let side = |side| evaluate(side, *comparator, batch, row, constants);
                 let ordering = side(left).and_then(|left| Ok(left.cmp(&side(right)?)));
                 ordering.map_err(|fault| faults.push((row, fault, *label))).is_ok_and(|order| comparator.accepts(order))
             })),
@@ -58,14 +64,18 @@ fn reader(term: Term, batch: &Batch) -> impl Fn(usize) -> Value {
     move |row| term.constant().unwrap_or_else(|| column[row])
 }
 
+/// One side of a comparison that has a calculation in it, and so an integer.
 fn evaluate<'a>(
     expression: &Expression,
+    comparator: Comparator,
     batch: &Batch,
     row: usize,
     constants: &'a Constants,
 ) -> Result<Constant<'a>, Fault> {
-    match expression.term() {
-        Some(term) => Ok(constants.get(reader(term, batch)(row))),
+    let ranks = !matches!(comparator, Comparator::Equal | Comparator::NotEqual);
+    match expression.term().map(|term| reader(term, batch)(row)) {
+        Some(value) if ranks && is_decimal(value, constants) => Err(Fault::Decimal(value)),
+        Some(value) => Ok(constants.get(value)),
         None => calculate(expression, batch, row, constants).map(Constant::Integer),
     }
 }
@@ -85,6 +95,23 @@ pub(super) fn integer(value: Value, constants: &Constants) -> Result<i64, Fault>
         Constant::Integer(integer) => Ok(integer),
         Constant::Text(_) => Err(Fault::NotAnInteger(value)),
     }
+}
+
+/// The fault in ranking two values, if both are numbers to a reader and one is text to the engine.
+fn misranked(left: Value, right: Value, constants: &Constants) -> Option<Fault> {
+    let is_number = |value: Value| !value.is_text() || is_decimal(value, constants);
+    (is_number(left) && is_number(right)).then(|| Fault::Decimal(if left.is_text() { left } else { right }))
+}
+
+/// Whether it is text such as `-3.5`, `3,5` or `1,200.50`.
+#[inline]
+pub(super) fn is_decimal(value: Value, constants: &Constants) -> bool {
+    let Some(Constant::Text(text)) = value.is_text().then(|| constants.get(value)) else { return false };
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
+        && digits.ends_with(|c: char| c.is_ascii_digit())
+        && digits.contains(['.', ','])
+        && digits.matches('.').count() < 2
 }
 
 impl Operator {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::arithmetic::integer;
+use super::arithmetic::{integer, is_decimal};
 use super::batch::{Batch, Level};
 use super::plan::FoldStep;
 use super::run::{Faults, Runner};
@@ -104,6 +104,8 @@ fn accumulate(fold: &FoldStep, matches: &Batch, accumulators: &mut [Accumulator]
             Function::Min(_) => Ordering::Less,
             Function::Max(_) => Ordering::Greater,
         };
+        let decimal = values.clone().find(|&value| is_decimal(value, constants));
+        accumulator.fault = accumulator.fault.or(decimal.map(Fault::Decimal));
         let choose = |best, value| if constants.compare(value, best) == better { value } else { best };
         accumulator.best = accumulator.best.into_iter().chain(values).reduce(choose);
     }
@@ -112,8 +114,8 @@ fn accumulate(fold: &FoldStep, matches: &Batch, accumulators: &mut [Accumulator]
 impl Accumulator {
     fn total(&self, fold: &FoldStep, constants: &Constants) -> Total {
         match (&fold.function, self.fault, i64::try_from(self.sum)) {
-            (Function::Min(_) | Function::Max(_), ..) => Ok(self.best),
             (_, Some(fault), _) => Err((fault, fold.label)),
+            (Function::Min(_) | Function::Max(_), ..) => Ok(self.best),
             (_, None, Ok(sum)) => Ok(Some(constants.integer(sum))),
             (_, None, Err(_)) => Err((Fault::Overflow, fold.label)),
         }

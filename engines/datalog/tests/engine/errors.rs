@@ -87,6 +87,21 @@ fn failed_arithmetic_is_reported() {
 }
 
 #[test]
+fn a_decimal_is_not_ranked_by_its_bytes() {
+    let mut prices = database("n(9). word(a).");
+    let (price, cheap) = (prices.predicate("price"), prices.intern(Constant::Text("3.5")));
+    prices.insert(price, &[cheap]).unwrap();
+    let ranking = ["price(Y), Y > 9", "price(Y), n(X), X + 1 < Y", "price(Y), Y <= Y", "Y = max X : { price(X) }"];
+    for (number, body) in ranking.into_iter().enumerate() {
+        prices.state(&format!("p{number}(Y) :- {body}.")).unwrap();
+        let outcome = prices.try_ask(&format!("p{number}(Y)"));
+        assert!(matches!(outcome, Err(Error::Arithmetic { fault: Fault::Decimal(_), .. })), "{body}");
+    }
+    prices.state("fine(X) :- price(Y), word(W), n(X), Y < W, Y != X + 1.").unwrap();
+    assert_eq!(prices.try_ask("fine(X)"), prices.try_ask("n(X)"));
+}
+
+#[test]
 fn a_guard_protects_arithmetic_wherever_it_stands() {
     let mut numbers = database(
         "n(0). n(2). safe(2, a). safe(3, b). safe(4, c).

@@ -151,6 +151,10 @@ impl Logic {
         match fault {
             Fault::Overflow => "the result does not fit in 64 bits".to_owned(),
             Fault::DivisionByZero => "division by zero".to_owned(),
+            Fault::Decimal(value) => {
+                let text = self.written_constant(value);
+                format!("{text} is text, so it cannot be ranked as a number; use integers, such as cents for a price")
+            }
             Fault::NotAnInteger(value) => {
                 format!("arithmetic needs integers, but got {}", self.written_constant(value))
             }

@@ -1,6 +1,6 @@
 //! Loading a table of facts, and noticing when its writer cannot have meant what was read.
 //!
-//! Every field is data, and text is greater than any integer. So a `12.0` passes `N > 9` in silence.
+//! Every field is data, and text is greater than any integer. So a blank or a `(3)` passes `N > 9` in silence.
 
 use pat_datalog::{self as engine, Constant, Format, Value};
 
@@ -27,7 +27,7 @@ impl Logic {
         let row = |row: usize| self.written_fact(predicate, columns.iter().map(|column| column[row]));
         let (column, position) = columns.iter().find_map(|column| Some((column, self.doubtful_cell(column)?)))?;
         let (fact, cell) = (row(position), self.written_constant(column[position]));
-        Some(format!("warning: {file}: in {fact}, {cell} is text, and so is greater than any integer\n"))
+        Some(format!("warning: {file}: in {fact}, {cell} is text, not an integer\n"))
     }
 
     fn is_text_that(&self, cell: Value, test: fn(&str) -> bool) -> bool {
