@@ -11,6 +11,9 @@ use crate::Flaw;
 /// How many rows at the top are looked at.
 pub(super) const SAMPLE: usize = 64;
 
+/// How far below the first wide row a header is looked for.
+const PREAMBLE: usize = 8;
+
 /// What columns are often called.
 const HEADINGS: &str = "age amount balance category child city code column cost count country customer date \
     department description destination distance dst email employee from group id item key label length level manager \
@@ -42,7 +45,10 @@ impl Table<'_> {
             return Ok(self.start);
         }
         let recurs = |field| below.iter().any(|row| row.fields.contains(field));
-        let is_header = !over_numbers.is_empty() || first.fields.iter().all(|name| is_heading(name) && !recurs(name));
+        let names_columns = first.fields.iter().all(|name| is_heading(name) && !recurs(name));
+        let is_above_header = (1..below.len().min(PREAMBLE))
+            .any(|next| headings_over_numbers(&below[next - 1], &below[next..]).into_iter().any(is_heading));
+        let is_header = !over_numbers.is_empty() || names_columns || is_above_header;
         let top = &rows[0];
         let is_phrase = top.fields.len() == 1 && top.fields[0].contains(' ');
         let is_title = match titles {

@@ -2,6 +2,7 @@
 
 mod margins;
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use csv::{ByteRecord, ReaderBuilder};
@@ -18,7 +19,7 @@ pub enum Format {
     Facts,
     /// Separated by tabs; fields may be quoted.
     Tsv,
-    /// Separated by commas or, if the first row or a `sep=` line says so, by semicolons or tabs; fields may be quoted.
+    /// Separated by commas or, if the first rows or a `sep=` line say so, by semicolons or tabs; fields may be quoted.
     Csv,
 }
 
@@ -95,17 +96,17 @@ impl<'a> Table<'a> {
         };
         let with = |&separator: &u8| {
             let table = Table { text, start, end: text.len(), separator, quoting: format != Format::Facts, width: 0 };
-            let rows = || table.reader().into_byte_records().flatten().filter(|record| filled(record) > 0);
+            let rows = table.reader().into_byte_records().flatten().filter(|record| filled(record) > 0);
+            let rows: Vec<_> = rows.take(margins::SAMPLE).collect();
             // A title does not show the separator.
-            let first = rows().take(margins::SAMPLE).find(|record| record.len() > 1);
-            let first = first.or_else(|| rows().next()).unwrap_or_default();
-            let fits = arity.map_or(first.len() > 1, |arity| (filled(&first)..=first.len()).contains(&arity));
-            (Table { width: arity.unwrap_or(first.len()), ..table }, fits, first.len())
+            let first = rows.iter().find(|row| row.len() > 1).or(rows.first());
+            let width = arity.or(first.map(ByteRecord::len)).unwrap_or_default();
+            let fits = |row: &&ByteRecord| row.len() > 1 && (filled(row)..=row.len()).contains(&width);
+            (Table { width, ..table }, rows.iter().filter(fits).count())
         };
-        // Of the separators that fit, the first that is there at all.
-        let tables: Vec<_> = separators.iter().map(with).collect();
-        let present = tables.iter().find(|&&(_, fits, fields)| fits && fields > 1);
-        present.unwrap_or(&tables[0]).0
+        // The first of the separators that fit the most rows.
+        let best = separators.iter().map(with).min_by_key(|&(_, fitting)| Reverse(fitting));
+        best.expect("every format has a separator").0
     }
 
     fn reader(&self) -> csv::Reader<&'a [u8]> {

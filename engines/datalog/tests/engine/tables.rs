@@ -47,6 +47,12 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn the_separator_is_the_one_that_fits_the_most_rows() {
+    assert_eq!(load(b"a;b\nc;d, e\n", Format::Csv).unwrap(), "a|b/c|d, e");
+    assert_eq!(load(b"c;d, e\na;b\n", Format::Csv).unwrap(), "c|d, e/a|b");
+}
+
+#[test]
 fn only_spreadsheet_formats_have_quotes() {
     assert_eq!(load(b"\"a,\nb\",5\" nail\n", Format::Csv).unwrap(), "a,\nb|5\" nail");
     assert_eq!(load(b"\"say \"\"hi\"\"\"\t_\n", Format::Tsv).unwrap(), "say \"hi\"|_");
@@ -81,6 +87,8 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
     let doubtful = [
         ("\nwho,shoe\nann,5\n", Flaw::Header, 2),
         ("From,To\na,b\n", Flaw::Header, 1),
+        ("Person,Details\nname,age\nann,5\n", Flaw::Header, 1),
+        ("Exported,2027-01-04\nname,age\nann,5\n", Flaw::Header, 1),
         ("name\nann\n", Flaw::Header, 1),
         ("Our roads\na;b\n", Flaw::Title, 1),
         ("Roads,\n,\na,b\n", Flaw::Title, 1),
