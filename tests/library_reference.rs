@@ -19,6 +19,7 @@ const SECTIONS: &[(&str, &[&str])] = &[
     ("`pmap.patlang`", &["collections/pmap"]),
     ("`schema_bdd.patlang`", &["schema/schema_bdd", "schema/schema_bdd_bindings", "schema/schema_bdd_questions"]),
     ("`schema_goap_bridge.patlang`", &["schema/schema_goap_bridge"]),
+    ("`model.patlang`", &["model/model"]),
     ("`schema_synthesis_bridge.patlang`", &["schema/schema_synthesis_bridge"]),
     (
         "`induce.patlang`",

@@ -21,7 +21,7 @@ impl Library {
         let outline = |(file, path)| Outline {
             name: base_name(path),
             needs_include: !needs_no_include(path),
-            reaches: self.files_reached_from(file).iter().map(|&other| base_name(self.file_name(other))).collect(),
+            reaches: self.files_reached_from(file).into_iter().map(|other| base_name(self.file_name(other))).collect(),
             functions: Vec::new(),
         };
         let mut files: Vec<_> = self.file_names().enumerate().map(outline).collect();

@@ -303,7 +303,8 @@ impl Graph {
         for block in self.blocks.iter_mut().rev() {
             block.ops.reverse();
             block.ops.retain(|op| {
-                let is_needed = !op.kind.is_pure() || op.outputs.iter().any(|output| used[output.index()]);
+                let has_effect = !op.kind.is_pure() && (op.kind != Kind::Burn || self.is_provisional);
+                let is_needed = has_effect || op.outputs.iter().any(|output| used[output.index()]);
                 if is_needed {
                     let saved = op.exit.into_iter().flat_map(|exit| self.exits[exit].words());
                     op.inputs

@@ -34,9 +34,10 @@ fn encode(sources: &Sources, hosts: &[Signature]) -> Outcome<Vec<u8>> {
         contents.extend_from_slice(bytes);
         contents.len() - bytes.len()..contents.len()
     };
-    let mut catalogue = Catalogue::default();
+    let start = |function| (store(&serialise(function)).start as u32).to_le_bytes();
+    let starts: Vec<u8> = program.functions.iter().flat_map(start).collect();
+    let mut catalogue = Catalogue { starts: &starts, ..Catalogue::default() };
     for (index, function) in (0..).zip(&program.functions) {
-        catalogue.functions.push(store(&serialise(function)));
         if function.public {
             let (name, parameters) = (function.name.as_str(), function.parameters);
             catalogue.exports.push(Export { name, index, parameters, file: homes[&index] });
@@ -45,7 +46,7 @@ fn encode(sources: &Sources, hosts: &[Signature]) -> Outcome<Vec<u8>> {
     catalogue.exports.sort_by_key(|export| export.name);
     catalogue.globals = program.globals.iter().map(|global| (global.name.as_str(), global.initializer)).collect();
     for ((file, &base), reaches) in sources.files.iter().zip(&sources.bases).zip(reaches) {
-        let (text, reaches) = (store(file.text.as_bytes()), reaches.into_iter().collect());
+        let (text, reaches) = (store(file.text.as_bytes()), store(&serialise(&reaches)).start);
         catalogue.files.push(FileEntry { name: &file.name, base, text, reaches });
     }
     Ok([serialise(&catalogue), contents].concat())

@@ -1,7 +1,7 @@
 //! The bundled library, compiled when `pat` is built and decoded a function at a time.
 //!
 //! ```text
-//! | catalogue | function 0 | function 1 | ... | text of file 0 | text of file 1 | ... |
+//! | catalogue | function 0 | function 1 | ... | text of file 0 | what it includes | ... |
 //!             ^ extents count from here
 //! ```
 //!
@@ -13,6 +13,7 @@ mod comments;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use comments::{Description, comment_above};
@@ -34,7 +35,8 @@ struct Catalogue<'a> {
     files: Vec<FileEntry<'a>>,
     /// Sorted by name.
     exports: Vec<Export<'a>>,
-    functions: Vec<Range<usize>>,
+    /// Where each function starts, in four bytes. It is read in place, since a run needs few of them.
+    starts: &'a [u8],
     globals: Vec<(&'a str, Option<FunctionIndex>)>,
 }
 
@@ -44,8 +46,8 @@ struct FileEntry<'a> {
     /// The offset at which its spans start.
     base: u32,
     text: Range<usize>,
-    /// The file itself, and all that it includes, directly or not.
-    reaches: Vec<FileId>,
+    /// Where the list starts of the file itself and all that it includes, directly or not.
+    reaches: usize,
 }
 
 /// A public function.
@@ -72,12 +74,19 @@ impl Library {
 
     /// Decodes a function. Its `Callee::Own`, closures and globals are the library's.
     pub fn function(&self, index: FunctionIndex) -> Function {
-        let extent = self.catalogue.functions[index as usize].clone();
-        postcard::from_bytes(&self.contents[extent]).expect("the library was built by this compiler")
+        self.decode(u32::from_le_bytes(self.starts()[index as usize]) as usize)
+    }
+
+    fn starts(&self) -> &[[u8; 4]] {
+        self.catalogue.starts.as_chunks().0
+    }
+
+    fn decode<T: DeserializeOwned>(&self, start: usize) -> T {
+        postcard::from_bytes(&self.contents[start..]).expect("the library was built by this compiler")
     }
 
     pub fn function_count(&self) -> usize {
-        self.catalogue.functions.len()
+        self.starts().len()
     }
 
     pub fn global(&self, index: GlobalIndex) -> Global {
@@ -126,8 +135,8 @@ impl Library {
         self.catalogue.files.iter().map(|file| file.name)
     }
 
-    pub(crate) fn files_reached_from(&self, file: FileId) -> &[FileId] {
-        &self.catalogue.files[file].reaches
+    pub(crate) fn files_reached_from(&self, file: FileId) -> Vec<FileId> {
+        self.decode(self.catalogue.files[file].reaches)
     }
 }
 
