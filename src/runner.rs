@@ -71,6 +71,7 @@ impl Runner {
         };
         let colour = result.is_err() && wants_colour();
         let code = world.conclude(result, colour);
+        world.leak_code();
         write_to_stderr(&profile);
         if self.shows_statistics {
             write_to_stderr(&format!("{}\n", world.statistics().trim_end()));

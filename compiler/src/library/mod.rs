@@ -106,7 +106,7 @@ impl Library {
     /// Those that a program can call if it includes these files. A file that the library lacks adds none.
     pub fn names_seen_with(&self, includes: &[String]) -> impl Iterator<Item = &str> {
         let files = includes.iter().filter_map(|path| find_bundled(path, self.file_names()).ok());
-        let reached: HashSet<FileId> = files.flat_map(|file| self.files_reached_from(file)).copied().collect();
+        let reached: HashSet<FileId> = files.flat_map(|file| self.files_reached_from(file)).collect();
         let is_seen = move |file| reached.contains(&file) || needs_no_include(self.file_name(file));
         self.exports().iter().filter(move |export| is_seen(export.file)).map(|export| export.name)
     }

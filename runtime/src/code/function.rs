@@ -62,12 +62,12 @@ impl Source {
 }
 
 impl Function {
-    pub(super) fn new(id: FunctionId, source: Source, countdown: u32) -> Function {
+    pub(super) fn new(id: FunctionId, source: Source) -> Function {
         Function {
             id,
             parameters: source.ir().parameters as usize,
             has_captures: source.ir().captures > 0,
-            countdown: countdown.into(),
+            countdown: 0.into(),
             compiled: 0.into(),
             source,
             bytecode: OnceCell::new(),

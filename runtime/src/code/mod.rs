@@ -39,7 +39,7 @@ pub(crate) struct Tables(Vec<Option<Rc<Function>>>, Vec<Value>);
 
 pub struct Code {
     pub library: Arc<Library>,
-    pub(crate) patience: Patience,
+    patience: Patience,
     units: Vec<Unit>,
     /// Each is made when it is first referred to.
     functions: Vec<Option<Rc<Function>>>,
@@ -117,8 +117,21 @@ impl Code {
             Some(unit) => Source::Program(unit.clone(), (id.0 - unit.first_function) as usize),
             None => Source::Library(self.library.function(id.0)),
         };
-        self.functions[id.0 as usize] = Some(Rc::new(Function::new(id, source, self.patience.calls)));
+        let function = Function::new(id, source);
+        function.countdown.set(self.patience_with(&function).calls);
+        self.functions[id.0 as usize] = Some(Rc::new(function));
         self.instantiated.push(id);
+    }
+
+    /// Code is generated in order to be run often, so it is offered to the JIT sooner.
+    pub(crate) fn patience_with(&self, function: &Function) -> Patience {
+        let haste = if function.unit().is_some_and(|unit| unit.program.files.is_empty()) { 8 } else { 1 };
+        Patience { calls: self.patience.calls.div_ceil(haste), iterations: self.patience.iterations.div_ceil(haste) }
+    }
+
+    /// Keeps the functions from ever being freed.
+    pub(crate) fn leak(&self) {
+        std::mem::forget((self.units.clone(), self.functions.clone()));
     }
 
     /// Each is made again, with no bytecode, when it is next referred to.

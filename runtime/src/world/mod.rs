@@ -198,6 +198,11 @@ impl World {
         self.call_function(main, &mut [])
     }
 
+    /// For a process that is about to exit, and need not spend time on freeing code.
+    pub fn leak_code(&self) {
+        self.code.leak();
+    }
+
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }

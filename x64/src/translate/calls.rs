@@ -26,6 +26,8 @@ const MAX_INLINED_IN_ALL: usize = 400;
 /// The same for frugal code, which inlines no recursion either.
 const FRUGALLY_INLINED: usize = 50;
 const MAX_INLINED_DEPTH: usize = 8;
+/// In a larger function, a count or two cost less than compiling another version would.
+const MAX_BORROWER: usize = 120;
 const _: () = assert!(MAX_INLINED_DEPTH < DEPTH_RESERVE);
 
 #[derive(Clone, Copy)]
@@ -49,11 +51,12 @@ impl Translator<'_> {
         if self.should_inline(function) {
             return self.inline(function, inputs);
         }
-        let in_registers = inputs.len() <= MAX_INPUTS_IN_REGISTERS;
-        let (lendable, uncounted) = if in_registers { self.lendable(&inputs) } else { (0, 0) };
+        let is_small = function.bytecode().is_none_or(|bytecode| bytecode.instructions.len() <= MAX_BORROWER);
+        let may_lend = is_small && inputs.len() <= MAX_INPUTS_IN_REGISTERS;
+        let (lendable, uncounted) = if may_lend { self.lendable(&inputs) } else { (0, 0) };
         let version = self.driver.version(function, lendable, uncounted);
         let pass = |(index, &input): (usize, &Input)| match input {
-            _ if in_registers && (version.lent & lendable) >> index & 1 == 1 => self.peek_input(input),
+            _ if may_lend && (version.lent & lendable) >> index & 1 == 1 => self.peek_input(input),
             Input::Operand(operand) => self.take(operand),
             Input::Constant(slot) => self.retain(slot),
         };

@@ -81,7 +81,7 @@ impl Generator<'_> {
         let lines = ownership::assign(self.lines.split_off(0), &live_at, registers, self.function.inputs(), unbound);
         let lines = vacate::insert(lines, spare, &self.constants.clone(), |text| self.text(text));
         let lines = dismantle::insert(lines, &self.constants);
-        let instructions = assemble(lines, labels, self.code.patience.iterations);
+        let instructions = assemble(lines, labels, self.code.patience_with(self.function).iterations);
         Ok(Bytecode { instructions, constants: self.constants.into(), registers, live_at_repeats })
     }
 
