@@ -59,6 +59,6 @@ fn a_terminal_shows_progress_and_ctrl_c_reports_what_is_known() {
     let mut terminal = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
     terminal.exp_regex(r"Endless: \d+ states, \d+ a second, depth \d+, \d+ MiB").unwrap();
     terminal.send_control('c').unwrap();
-    terminal.exp_string("No verdict: the search was stopped").unwrap();
+    terminal.exp_string("the search was stopped, with no violation").unwrap();
     assert!(matches!(terminal.process().wait().unwrap(), WaitStatus::Exited(_, 3)));
 }

@@ -85,7 +85,7 @@ fn every_tier_agrees_with_the_interpreter_and_leaks_nothing() {
 #[test]
 fn programs_run_long_and_end_in_every_way() {
     let outcomes =
-        Vec::from_iter((0..16).map(|seed| interpreted(&compiled(seed, &generate::program(seed).to_string()))));
+        Vec::from_iter(DEFAULT_SEEDS.map(|seed| interpreted(&compiled(seed, &generate::program(seed).to_string()))));
     let lines = |start: &str| {
         outcomes.iter().flat_map(|outcome| outcome.output.lines()).filter(|line| line.starts_with(start)).count()
     };

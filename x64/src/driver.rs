@@ -70,7 +70,7 @@ impl Driver {
     }
 
     pub fn fuel(&self) -> i64 {
-        if self.options.mode == Mode::Adaptive { FUEL } else { 8 }
+        if self.options.mode == Mode::Adaptive { FUEL } else { 200 }
     }
 
     /// See [`Versions::choose`].
