@@ -67,3 +67,14 @@ fn commands_print_what_they_show() {
         }
     }
 }
+
+/// The README leaves lines out, and marks each gap with `...`.
+#[test]
+fn the_readme_shows_a_real_finding() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = fs::read_to_string(project.join("README.md")).unwrap();
+    let (_, _, text) = blocks(&page).into_iter().find(|block| block.1 == "console").unwrap();
+    let (command, shown) = text.split_once('\n').unwrap();
+    let printed = common::outcome(common::pat(project).args(command.split(' ').skip(2))).stdout;
+    assert!(shown.split("...\n").all(|part| printed.contains(part)), "{printed}");
+}
