@@ -16,14 +16,22 @@ const HUGE: usize = 32 << 20;
 
 pub struct Thrifty;
 
-/// Does without huge pages until some block is huge. They make a table's spare capacity take real memory, which can
-/// nearly double the peak of a job that is many middling tables.
-pub fn put_off_huge_pages() {
-    IS_PUTTING_OFF.store(true, Ordering::Relaxed);
-    allow_huge_pages(false);
+/// Until some block is huge, does without huge pages and keeps no freed memory. Huge pages make a table's spare
+/// capacity real, and the two nearly double the peak of a job that is many middling tables.
+pub fn start_sparingly() {
+    IS_SPARING.store(true, Ordering::Relaxed);
+    set_sparing(true);
 }
 
-static IS_PUTTING_OFF: AtomicBool = AtomicBool::new(false);
+static IS_SPARING: AtomicBool = AtomicBool::new(false);
+
+fn set_sparing(is_sparing: bool) {
+    // The second pair is mimalloc's default.
+    let (delay_ms, least_kib) = if is_sparing { (0, 64) } else { (1000, 0) };
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, delay_ms);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, least_kib);
+    allow_huge_pages(!is_sparing);
+}
 
 #[cfg(target_os = "linux")]
 fn allow_huge_pages(is_allowed: bool) {
@@ -37,8 +45,8 @@ fn allow_huge_pages(_: bool) {}
 
 #[inline]
 fn note_wanted(size: usize) {
-    if size >= HUGE && IS_PUTTING_OFF.swap(false, Ordering::Relaxed) {
-        allow_huge_pages(true);
+    if size >= HUGE && IS_SPARING.swap(false, Ordering::Relaxed) {
+        set_sparing(false);
     }
 }
 

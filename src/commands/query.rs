@@ -57,7 +57,7 @@ impl From<LogicError> for Stop {
 
 fn run(matches: &ArgMatches, _: &Runner) -> Result<i32, Failure> {
     #[cfg(not(target_family = "wasm"))]
-    crate::allocator::put_off_huge_pages();
+    crate::allocator::start_sparingly();
     let mut world = World::new(Setup::default());
     let report = match load(&mut world, matches).and_then(|goal| Ok(answer(&mut world, &goal, matches)?)) {
         Ok(report) => report,

@@ -20,7 +20,9 @@ impl Window {
     #[inline(never)]
     pub fn call_host(self, instruction: &Instruction, host: &Host, world: &mut World) -> Result<()> {
         self.see_operands(instruction);
-        if matches!(instruction.shortcut, Shortcut::Field | Shortcut::Index | Shortcut::ListSet) && world.has_jit() {
+        if matches!(instruction.shortcut, Shortcut::Member | Shortcut::Field | Shortcut::Index | Shortcut::ListSet)
+            && world.has_jit()
+        {
             self.see_field(instruction, world);
         }
         let mut arguments = SmallVec::<[Value; 6]>::new();

@@ -147,6 +147,10 @@ fn run_calls(world: &mut World, stack: &mut Stack, last: &mut Frame) -> Stop {
             Shortcut::GreaterOrEqual(when, by) if let Some(is) = window.compare(instruction, i64::ge) => {
                 branch!(instruction, is == when, by)
             }
+            Shortcut::HasLength(when, by) if let Some(is) = window.has_length(instruction) => {
+                branch!(instruction, is == when, by)
+            }
+            Shortcut::Member if window.member(instruction) => continue,
             Shortcut::Add if window.arithmetic(instruction, Arithmetic::Add) => continue,
             Shortcut::Subtract if window.arithmetic(instruction, Arithmetic::Subtract) => continue,
             Shortcut::Multiply if window.arithmetic(instruction, Arithmetic::Multiply) => continue,

@@ -5,7 +5,7 @@
 use super::window::Window;
 use crate::bytecode::{Action, Instruction, Position, Test};
 use crate::number::{Arithmetic, Bitwise, floor_quotient};
-use crate::value::{Closure, List, Tag, Value};
+use crate::value::{Closure, List, Map, Tag, Value};
 use crate::world::World;
 
 /// What the interpreter dispatches on. A jump's distance is from the next instruction.
@@ -40,8 +40,11 @@ pub(crate) enum Shortcut {
     /// The first operand is the function to call.
     CallValue,
     Send,
-    /// The host reads or writes a field or key.
+    /// The host reads a field or key.
+    Member,
+    /// The host writes one.
     Field,
+    HasLength(bool, i32),
 }
 
 impl Shortcut {
@@ -58,7 +61,8 @@ impl Shortcut {
                 Test::LessOrEqual => Shortcut::LessOrEqual(when, distance(to)),
                 Test::Greater => Shortcut::Greater(when, distance(to)),
                 Test::GreaterOrEqual => Shortcut::GreaterOrEqual(when, distance(to)),
-                Test::Is(_) | Test::HasLength => Shortcut::None,
+                Test::HasLength => Shortcut::HasLength(when, distance(to)),
+                Test::Is(_) => Shortcut::None,
             },
             Action::Host(host) => Shortcut::of_host(host.name),
             _ => Shortcut::None,
@@ -83,7 +87,8 @@ impl Shortcut {
             "$contract_held" => Shortcut::Once,
             "$call" | "apply" => Shortcut::CallValue,
             "send" => Shortcut::Send,
-            "$member" | "get" | "set_var" | "map_get" | "map_put" => Shortcut::Field,
+            "$member" | "get" | "map_get" => Shortcut::Member,
+            "set_var" | "map_put" => Shortcut::Field,
             _ => Bitwise::of_host(name).map_or(Shortcut::None, Shortcut::Bitwise),
         }
     }
@@ -148,6 +153,27 @@ impl Window {
         }
         instruction.feedback.see_operands(Tag::ShortText, Tag::ShortText);
         Some(left.is_identical(right))
+    }
+
+    /// Only of a list that the instruction keeps.
+    #[inline(always)]
+    pub fn has_length(self, instruction: &Instruction) -> Option<bool> {
+        let (list, length) = self.pair(instruction);
+        let fits = list.view::<List>().filter(|_| !instruction.leading[0].moves())?.len() as i64 == length.as_int()?;
+        instruction.feedback.see_operands(list.tag(), Tag::Int);
+        Some(fits)
+    }
+
+    /// Of a record that has the key, where that is short text.
+    #[inline(never)]
+    pub fn member(self, instruction: &Instruction) -> bool {
+        let (whole, key) = self.pair(instruction);
+        let Some(record) = whole.view::<Map>().filter(|_| key.tag() == Tag::ShortText) else { return false };
+        let Some(position) = record.keys().position(key) else { return false };
+        instruction.feedback.see_key(position as u32);
+        let value = record.values()[position].clone();
+        self.release(instruction.leading[0]);
+        self.conclude(instruction, Tag::Map, Tag::ShortText, value)
     }
 
     /// For a host that only reads its first operand, given an `Int` second.
