@@ -12,7 +12,7 @@ const LARGE: usize = 1 << 20;
 /// A program that frees more large blocks than this is reusing them, and should not have to fault them in each time.
 const MOST_RETURNS: usize = 100;
 /// Beside a block of this size, what huge pages waste is small.
-const HUGE: usize = 32 << 20;
+const HUGE: usize = 16 << 20;
 
 pub struct Thrifty;
 

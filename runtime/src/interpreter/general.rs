@@ -25,9 +25,15 @@ impl Window {
         {
             self.see_field(instruction, world);
         }
-        let mut arguments = SmallVec::<[Value; 6]>::new();
-        instruction.operands.iter().for_each(|&operand| arguments.push(self.take(operand)));
-        let result = host.call(world, &mut arguments)?;
+        let result = match *instruction.operands {
+            [only] => host.call(world, &mut [self.take(only)]),
+            [first, second] => host.call(world, &mut [self.take(first), self.take(second)]),
+            [first, second, third] => host.call(world, &mut [self.take(first), self.take(second), self.take(third)]),
+            _ => {
+                let arguments = instruction.operands.iter().map(|&operand| self.take(operand));
+                host.call(world, &mut SmallVec::<[Value; 6]>::from_iter(arguments))
+            }
+        }?;
         instruction.feedback.see_result(result.tag());
         self.write(instruction.result, result);
         Ok(())
