@@ -3,8 +3,8 @@
 use clap::{Arg, ArgMatches, Command};
 use pat_runtime::Value;
 
-use super::{Job, Subcommand, number, options, record, text};
-use crate::arguments::{count, flag};
+use super::{Job, Subcommand, options, record, text};
+use crate::arguments::flag;
 use crate::failure::Failure;
 use crate::runner::Runner;
 
@@ -20,23 +20,19 @@ fn define(command: Command) -> Command {
         Arg::new("model").value_name("MODEL").required(true).help("The model program"),
         flag("json", "Print the result as JSON"),
         options::report(),
-        count("max-states", "Stop, with no verdict, past this many states"),
-        count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
-        count("workers", "Search on this many threads"),
-        Arg::new("scenario").long("scenario").value_name("TEXT").help("Try only the calls that this scenario allows"),
     ]);
-    command.args(options::graph())
+    let scenario =
+        Arg::new("scenario").long("scenario").value_name("TEXT").help("Try only the calls that this scenario allows");
+    command.args(options::bounds()).arg(scenario).args(options::graph())
 }
 
 fn request(matches: &ArgMatches, _: &Runner) -> Result<Value, Failure> {
-    Ok(record([
+    let own = [
         ("model", text(matches, "model")),
         ("json", matches.get_flag("json").into()),
         ("report", text(matches, "report")),
-        ("max_states", number(matches, "max-states")),
-        ("max_memory", number(matches, "max-memory")),
-        ("workers", number(matches, "workers")),
         ("scenario", text(matches, "scenario")),
         options::graph_field(matches),
-    ]))
+    ];
+    Ok(record(own.into_iter().chain(options::bound_fields(matches))))
 }

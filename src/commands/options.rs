@@ -6,29 +6,37 @@ use pat_runtime::Value;
 use super::{number, record, text, texts};
 use crate::arguments::{count, flag};
 
-/// For a command that explores a schema.
-pub fn limits() -> [Arg; 4] {
-    let equation = |text: &str| text.contains('=').then(|| text.to_owned()).ok_or("expected NAME=VALUE");
+/// For a command that searches states.
+pub fn bounds() -> [Arg; 3] {
     [
-        Arg::new("set")
-            .long("set")
-            .value_name("NAME=VALUE")
-            .action(ArgAction::Append)
-            .value_parser(equation)
-            .help("Give one of the schema's constants another value"),
         count("max-states", "Stop, with no verdict, past this many states"),
         count("max-memory", "Stop, with no verdict, when the states fill this many MiB"),
         count("workers", "Search on this many threads [default: one for each core]"),
     ]
 }
 
-pub fn limit_fields(matches: &ArgMatches) -> [(&'static str, Value); 4] {
+pub fn bound_fields(matches: &ArgMatches) -> [(&'static str, Value); 3] {
     [
-        ("settings", texts(matches, "set")),
         ("max_states", number(matches, "max-states")),
         ("max_memory", number(matches, "max-memory")),
         ("workers", number(matches, "workers")),
     ]
+}
+
+/// For a command that explores a schema.
+pub fn limits() -> impl Iterator<Item = Arg> {
+    let equation = |text: &str| text.contains('=').then(|| text.to_owned()).ok_or("expected NAME=VALUE");
+    let set = Arg::new("set")
+        .long("set")
+        .value_name("NAME=VALUE")
+        .action(ArgAction::Append)
+        .value_parser(equation)
+        .help("Give one of the schema's constants another value");
+    [set].into_iter().chain(bounds())
+}
+
+pub fn limit_fields(matches: &ArgMatches) -> impl Iterator<Item = (&'static str, Value)> {
+    [("settings", texts(matches, "set"))].into_iter().chain(bound_fields(matches))
 }
 
 /// For a command that gives a verdict, and then checks any features.

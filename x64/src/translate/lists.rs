@@ -64,12 +64,19 @@ impl Translator<'_> {
     }
 
     /// Overwrites without releasing.
-    pub(super) fn write_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
+    fn write_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
         let address = self.element(array, index, element_size(form));
         match bare_element(form) {
             Some(_) => self.store(Width::Word, address, element.payload),
             None => self.store_value(address, element),
         }
+    }
+
+    /// To a unique array of this length that has room.
+    pub(super) fn append_element(&mut self, form: Tag, array: Word, length: Word, element: Slot) {
+        self.write_element(form, array, length, element);
+        let longer = self.int(IntOp::Add, length, 1);
+        self.store(Width::Half, Address::of(array, LENGTH_OFFSET), longer);
     }
 
     pub(super) fn replace_element(&mut self, form: Tag, array: Word, index: Word, element: Slot) {
@@ -172,9 +179,7 @@ impl Translator<'_> {
         self.guard(Check::Below.of(length, MAX_LENGTH as i64));
         let (list, element) = (self.take(operands[0]), self.take(operands[1]));
         let array = self.push(Kind::Unshare(form), &[list.head, list.payload, length], 1, None)[0];
-        self.write_element(form, array, length, element);
-        let longer = self.int(IntOp::Add, length, 1);
-        self.store(Width::Half, Address::of(array, LENGTH_OFFSET), longer);
+        self.append_element(form, array, length, element);
         self.give(Slot::new(form, array));
     }
 

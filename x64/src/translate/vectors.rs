@@ -1,6 +1,6 @@
 //! Vecs. The form of a vec's list can change at any call, so nothing is bet on it: a misfit goes to the host.
 
-use pat_runtime::value::layout::{CAPACITY_OFFSET, LENGTH_OFFSET, VECTOR_ITEMS_OFFSET, VECTOR_SERIAL_OFFSET};
+use pat_runtime::value::layout::{CAPACITY_OFFSET, VECTOR_ITEMS_OFFSET, VECTOR_SERIAL_OFFSET};
 use pat_runtime::value::{Tag, Types};
 use pat_runtime::world::layout::FROZEN_BEFORE;
 
@@ -10,7 +10,7 @@ use super::guards::has_types;
 use super::lists::{FORMS, bare_element};
 use super::ops::Address;
 use super::path::{Hold, Slot};
-use crate::ssa::{Check, IntOp, Width, Word};
+use crate::ssa::{Check, Width, Word};
 
 const VECTOR: Types = Types::of(Tag::Vector);
 
@@ -97,9 +97,7 @@ impl Translator<'_> {
                 let capacity = this.load(Width::Half, Address::of(array, CAPACITY_OFFSET), false);
                 this.require(declined, Check::Below.of(length, capacity))?;
                 let item = this.take(this.instruction().operands[1]);
-                this.write_element(form, array, length, item);
-                let longer = this.int(IntOp::Add, length, 1);
-                this.store(Width::Half, Address::of(array, LENGTH_OFFSET), longer);
+                this.append_element(form, array, length, item);
                 this.give_unit();
                 None
             });
