@@ -12,6 +12,7 @@
   const { parse, stringify } = JSON;
 
   const CHANNEL = 3;
+  const MAX_DEPTH = 100;
   const MAX_TEXT = 500;
   const LONE_SURROGATES = /\p{Surrogate}/gu;
 
@@ -67,6 +68,41 @@
     return encodeJson(parse(text));
   }
 
+  /** What an object holds, or `undefined` if it does not show that. @param {any} object @returns {unknown} */
+  function contents(object) {
+    if (typeof object.toJSON === "function") return object.toJSON();
+    if (types.isBoxedPrimitive(object)) return object.valueOf();
+    if ([Array.isArray, types.isSet, types.isMap, types.isTypedArray].some((test) => test(object))) return [...object];
+    return [types.isPromise, types.isRegExp, types.isNativeError].some((test) => test(object)) ? undefined : object;
+  }
+
+  /** The whole of a value, with nothing passed off as `null` or `{}`. @param {unknown} whole @param {boolean} keeps */
+  function show(whole, keeps) {
+    const [around, cyclic] = [new Set(), new Set()];
+    /** @param {any} value @returns {unknown} */
+    function shown(value) {
+      if (typeof value === "bigint") return { integer: `${value}` };
+      if (Number.isNaN(value)) return { float: "nan" };
+      if (value === Infinity || value === -Infinity) return { float: value > 0 ? "inf" : "-inf" };
+      if (typeof value !== "object" || value === null) return encode(value);
+      if (around.has(value)) cyclic.add(value);
+      const inside = cyclic.has(value) || around.size > MAX_DEPTH ? undefined : contents(value);
+      if (inside === undefined) return keep(value);
+      around.add(value);
+      const like = opened(inside);
+      around.delete(value);
+      return keeps ? { ...keep(value), like } : like;
+    }
+    /** @param {any} inside @returns {unknown} */
+    function opened(inside) {
+      if (Array.isArray(inside)) return inside.map(shown);
+      if (typeof inside !== "object" || inside === null) return shown(inside);
+      const fields = Object.entries(inside).filter(([, field]) => field !== undefined && typeof field !== "function");
+      return { dict: fields.map((field) => field.map(shown)) };
+    }
+    return shown(whole);
+  }
+
   // ---- Requests
 
   /** @param {any} target @param {string} name @param {unknown[]} args */
@@ -101,8 +137,8 @@
     return { step, name: classes[0] ?? "Object", path, classes, message, error: keep(error) };
   }
 
-  /** @param {[string, ...unknown[]][]} steps @param {boolean} keeps */
-  async function run(steps, keeps) {
+  /** @param {[string, ...unknown[]][]} steps @param {(value: unknown) => unknown} report */
+  async function run(steps, report) {
     /** @type {unknown} */
     let value;
     /** What `value` was just read from, which is `this` if it is called. @type {unknown} */
@@ -116,7 +152,7 @@
         value = name === "import" || name === "await" ? await result : result;
         done += 1;
       }
-      return ["ok", keeps ? keep(value) : encode(value)];
+      return ["ok", report(value)];
     } catch (error) {
       return ["raised", describe(error, done)];
     }
@@ -130,7 +166,7 @@
       return ["ok", loader.reset()];
     }
     const canStartOver = kept.length === 0;
-    const reply = await run(steps, keeps);
+    const reply = await run(steps, kind === "show" ? (value) => show(value, keeps) : keeps ? keep : encode);
     return canStartOver && loader.isStale() ? ["stale", null] : reply;
   }
 

@@ -68,8 +68,8 @@ def is_plain(value: Any, base: Any) -> bool:
     return isinstance(value, base) and type(value).__eq__ is base.__eq__
 
 
-def encode(value: Any, around: tuple[int, ...] = ()) -> Any:
-    """The value as data. `around` has the ids of the collections that it stands in."""
+def encode(value: Any, keeps: bool, around: tuple[int, ...] = ()) -> Any:
+    """The value as data. `keeps` numbers even plain collections. `around` has the ids of those that it stands in."""
     if value is None or isinstance(value, bool) or is_plain(value, int):
         return value
     if is_plain(value, float):
@@ -82,18 +82,18 @@ def encode(value: Any, around: tuple[int, ...] = ()) -> Any:
         return bool(value)
     if id(value) in around or len(around) > MAX_DEPTH:
         return keep(value)
-    contents = encode_contents(value, (*around, id(value)))
-    if any(is_plain(value, base) for base in (list, tuple, dict, set, frozenset)):
+    contents = encode_contents(value, keeps, (*around, id(value)))
+    if not keeps and any(is_plain(value, base) for base in (list, tuple, dict, set, frozenset)):
         return contents
     return keep(value) if contents is None else {**keep(value), "like": contents}
 
 
-def encode_contents(value: Any, around: tuple[int, ...]) -> Any:
+def encode_contents(value: Any, keeps: bool, around: tuple[int, ...]) -> Any:
     if isinstance(value, Mapping):
-        return {"dict": [[encode(key, around), encode(item, around)] for key, item in value.items()]}
+        return {"dict": [[encode(key, keeps, around), encode(item, keeps, around)] for key, item in value.items()]}
     if not isinstance(value, (list, tuple, set, frozenset, deque, UserList)):
         return None
-    items = [encode(item, around) for item in value]
+    items = [encode(item, keeps, around) for item in value]
     if isinstance(value, (set, frozenset)):
         return {"set": items}
     return {"tuple": items} if isinstance(value, tuple) else items
@@ -145,22 +145,22 @@ STEPS: dict[str, Callable[..., Any]] = {
 }
 
 
-def run(steps: list[list[Any]], keeps: bool) -> list[Any]:
+def run(kind: str, steps: list[list[Any]], keeps: bool) -> list[Any]:
     value, done = None, 0
     try:
         for name, *operands in steps:
             value = STEPS[name](value, *operands)
             done += 1
-        return ["ok", keep(value) if keeps else encode(value)]
+        return ["ok", keep(value) if keeps and kind == "run" else encode(value, keeps)]
     except BaseException as error:
-        kind = type(error)
+        cause = type(error)
         return [
             "raised",
             {
                 "step": done,
-                "name": kind.__name__,
-                "path": f"{kind.__module__}.{kind.__qualname__}",
-                "classes": [base.__name__ for base in kind.__mro__],
+                "name": cause.__name__,
+                "path": f"{cause.__module__}.{cause.__qualname__}",
+                "classes": [base.__name__ for base in cause.__mro__],
                 "message": printable(str, error),
                 "error": keep(error),
             },
@@ -179,7 +179,7 @@ def serve() -> None:
             if request[0] == "reset":
                 kept.clear()
                 numbers.clear()
-            reply = ["ok", True] if request[0] == "reset" else run(*request[1:])
+            reply = ["ok", True] if request[0] == "reset" else run(*request)
             if getpid() != driver:
                 os._exit(0)
             replies.write(dumps(reply).encode() + b"\n")
