@@ -69,6 +69,21 @@ fn tags_select_and_strictness_fails_on_warnings() {
 }
 
 #[test]
+fn every_report_names_the_options_that_narrowed_it() {
+    let folder = folder_of(&[("lamp.zschema", &format!("{LAMP}const watts = 40"))]);
+    let options = ["mixed.feature", "--set", "watts=60", "--tags", "@good", "--junit", "out.xml"];
+    assert!(check(&folder, &options).stdout.starts_with("With --set watts=60 --tags @good\n"));
+    let xml = fs::read_to_string(folder.path().join("out.xml")).unwrap();
+    assert!(xml.contains(r#"<testsuites name="pat check --set watts=60 --tags @good""#), "{xml}");
+    let report: Value = serde_json::from_str(&check(&folder, &[&options[..], &["--json"]].concat()).stdout).unwrap();
+    assert_eq!((&report["settings"], &report["tags"]), (&json!(["watts=60"]), &json!(["@good"])));
+    for command in [&["generate", "lamp.zschema"][..], &["infer", "mixed.feature", "--schema", "lamp.zschema"]] {
+        let printed = outcome(pat(folder.path()).args(command).args(["--set", "watts=60"])).stdout;
+        assert!(printed.lines().next().unwrap().ends_with("With --set watts=60"), "{printed}");
+    }
+}
+
+#[test]
 fn a_folder_is_searched_in_order() {
     let files = [("all/z.feature", MIXED), ("all/a/b.feature", MIXED), ("all/.old.feature", "x"), ("all/notes", "x")];
     let found = features(&check(&folder_of(&files), &["all", "all/z.feature", "--json"]));
