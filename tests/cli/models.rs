@@ -122,7 +122,8 @@ fn a_model_can_neither_pass_by_exiting_nor_print_into_the_report() {
     let with = |rule: &str| {
         explore(&[("model.patlang", &format!("{MODEL}action(\"Odd\", [], |s| {{ {rule} }})"))], &["--json"])
     };
-    assert_refused(with("exit_with(0)"), &["exited"]);
+    let exiting = with("exit_with(0)");
+    assert!(exiting.code == Some(1) && exiting.stdout.contains("exited"), "{exiting:#?}");
     let noisy = with("print(\"noise\")");
     assert!(serde_json::from_str::<Value>(&noisy.stdout).is_ok() && noisy.stderr.contains("noise"), "{noisy:#?}");
 }

@@ -27,19 +27,36 @@ fn pat_in(folder: &TempDir, arguments: &[&str]) -> Command {
     command
 }
 
-#[test]
-fn another_process_sees_a_search_and_stops_it() {
-    let folder = folder();
-    let search = pat_in(&folder, &["check", "endless.zschema", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
-    let asked = (0..1200).map(|_| outcome(&mut pat_in(&folder, &["status"])));
+/// The report of a command that is stopped from outside, once its line of progress starts with this.
+fn stopped(folder: &TempDir, arguments: &[&str], progress: &str) -> Value {
+    let search = pat_in(folder, arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let asked = (0..1200).map(|_| outcome(&mut pat_in(folder, &["status"])));
     let status = asked.inspect(|_| sleep(Duration::from_millis(50))).find(|status| status.code == Some(0)).unwrap();
-    assert!(status.stdout.starts_with(&format!("{}  Endless: ", search.id())), "{status:?}");
+    assert!(status.stdout.starts_with(&format!("{}  {progress}", search.id())), "{status:?}");
 
-    assert_eq!(outcome(&mut pat_in(&folder, &["stop"])).code, Some(0));
+    assert_eq!(outcome(&mut pat_in(folder, &["stop"])).code, Some(0));
     let output = search.wait_with_output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((report["verdict"].as_str(), output.status.code()), (Some("aborted"), Some(3)));
+    report
+}
+
+#[test]
+fn another_process_sees_a_search_and_stops_it() {
+    let folder = folder();
+    stopped(&folder, &["check", "endless.zschema", "--json"], "Endless: ");
     assert!(outcome(&mut pat_in(&folder, &["status"])).stderr.contains("no search of yours is running"));
+}
+
+#[test]
+fn tests_of_a_real_system_can_be_stopped() {
+    let folder = folder();
+    let model = r#"model("Slow")
+        action("Wait", [range(1, 100)], |s, n| { unit })
+        implementation("slow", {start: || { 0 }, Wait: |instance, n| { sleep_ms(500) }})"#;
+    fs::write(folder.path().join("slow.patlang"), model).unwrap();
+    let report = stopped(&folder, &["explore", "slow.patlang", "--conform", "slow", "--json"], "Slow: ");
+    assert!(report["conformance"]["calls"].as_u64().is_some_and(|calls| calls < 100), "{report}");
 }
 
 #[test]
