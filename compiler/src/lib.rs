@@ -38,6 +38,9 @@ pub const STACK_SIZE: usize = 64 << 20;
 /// How much text a program and the files that it includes may hold in all. It keeps offsets within 32 bits.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
+/// The most that [`mistakes`] gives.
+const MAX_MISTAKES: usize = 100;
+
 /// The name of a host function, and how many arguments it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -85,4 +88,27 @@ pub fn compile_including(
         Ok(program) => Ok(ir::Program { files: sources.files, ..program }),
         Err(fault) => Err(fault.locate(&sources)),
     }
+}
+
+/// What is wrong with a program, for an editor.
+pub struct Mistakes {
+    /// The first is the one that compiling gives.
+    pub found: Vec<CompileError>,
+    /// False if a file does not parse or cannot be read, or if there are too many, so that some code was not checked.
+    pub is_complete: bool,
+}
+
+/// Checks a program as [`compile_including`] does, but goes on past a mistake where it can.
+pub fn mistakes(path: &Path, text: &str, bundled: Option<&str>, environment: &Environment) -> Mistakes {
+    let mut sources = sources::Sources::default();
+    let gathered = includes::gather(path, text, environment, &mut sources)
+        .and_then(|gathered| gathered.including(bundled, environment.library));
+    let (faults, is_complete) = match gathered {
+        Ok(gathered) => lower::faults(&gathered, &sources, environment),
+        Err(first) => {
+            let later = syntax::faults(&sources.files[0].text).skip(1);
+            ([first].into_iter().chain(later).take(MAX_MISTAKES).collect(), false)
+        }
+    };
+    Mistakes { found: faults.into_iter().map(|fault| fault.locate(&sources)).collect(), is_complete }
 }

@@ -5,6 +5,7 @@
 
 mod answers;
 mod bundled;
+mod diagnostics;
 mod documents;
 mod page;
 mod program;

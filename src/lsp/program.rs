@@ -55,9 +55,9 @@ impl<'a> File<'a> {
 }
 
 /// The library file that the checking commands include for a model or a binding, if the script is one.
-pub fn implied_include(document: &Document) -> Option<&'static str> {
+pub fn implied_include(page: &Page) -> Option<&'static str> {
     let declares = |line: &str| ["model(", "state(", "implementation("].iter().any(|call| line.starts_with(call));
-    document.page.text.lines().any(declares).then_some("model.patlang")
+    page.text.lines().any(declares).then_some("model.patlang")
 }
 
 pub struct Program<'a> {
@@ -71,7 +71,7 @@ impl<'a> Program<'a> {
     pub fn new(documents: &'a Documents, document: &'a Document) -> Program<'a> {
         let mut files = vec![File::new(document.path.clone(), Cow::Borrowed(&document.page), None)];
         let mut reached = HashSet::from([document.identity.clone()]);
-        let mut bundled = Vec::from_iter(implied_include(document).map(String::from));
+        let mut bundled = Vec::from_iter(implied_include(&document.page).map(String::from));
         let mut done = 0;
         while let Some(file) = files.get(done) {
             let mut found = Vec::new();

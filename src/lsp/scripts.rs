@@ -2,64 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 
+use pat_compiler::Library;
 use pat_compiler::outline::{Declaration, KEYWORDS, Kind};
-use pat_compiler::{CompileError, Environment, Library, Location, Problem, compile_including};
 
-use super::answers::{Completions, Diagnostic, Item, ItemKind, Place, Service, Severity};
-use super::documents::{Document, Documents, Language, identity};
+use super::answers::{Completions, Diagnostic, Item, ItemKind, Place, Service};
+use super::diagnostics;
+use super::documents::{Document, Documents};
 use super::page::Point;
-use super::program::{File, Program, implied_include};
+use super::program::{File, Program};
 use crate::{reference, script};
 
 pub struct Scripts<'a>(pub &'a Library);
 
-impl Scripts<'_> {
-    fn first_mistake(&self, documents: &Documents, document: &Document) -> Option<CompileError> {
-        script::with_environment(self.0, |environment| {
-            let environment = Environment {
-                read: &|path| Ok(documents.page(path)?.into_owned().text),
-                canonicalize: &|path| Ok(identity(path)),
-                ..*environment
-            };
-            compile_including(&document.path, &document.text, implied_include(document), &environment).err()
-        })
-    }
-
-    /// A program's files share their names, so a part that lacks one is judged within an open script that includes it.
-    fn mistake_as_part(&self, documents: &Documents, part: &Document) -> Option<CompileError> {
-        let alone = self.first_mistake(documents, part)?;
-        if !matches!(alone.problem(), Problem::Undefined { .. } | Problem::NotIncluded { .. }) {
-            return Some(alone);
-        }
-        let others = documents.iter().filter(|other| other.language == Language::Script && other.uri != part.uri);
-        let mut mistake = alone;
-        for whole in others.filter(|other| Program::new(documents, other).file(&part.path).is_some()) {
-            let within = self.first_mistake(documents, whole)?;
-            if is_in(within.location(), part) {
-                mistake = within;
-            }
-        }
-        Some(mistake)
-    }
-}
-
 impl Service for Scripts<'_> {
     fn diagnostics(&self, documents: &Documents, document: &Document) -> Vec<Diagnostic> {
-        let Some(mistake) = self.mistake_as_part(documents, document) else { return Vec::new() };
-        let (problem, at) = (mistake.problem(), mistake.location());
-        let mut message = problem.hint().into_iter().fold(problem.to_string(), |text, hint| text + "\n" + &hint);
-        let mut related = Vec::from_iter(mistake.related().map(|(at, what)| (place_of(at), what.to_owned())));
-        let mut place = place_of(at);
-        if !is_in(at, document) {
-            let program = Program::new(documents, document);
-            let (script, through) = (program.script(), program.file(&place.path).and_then(|file| file.through));
-            related.insert(0, (place, problem.to_string()));
-            place = script.place(&through.map_or(0..0, |index| script.outline.includes[index].0.clone()));
-            message = format!("{at}: {message}");
-        }
-        vec![Diagnostic { place, severity: Severity::Error, message, related }]
+        diagnostics::of_script(self.0, documents, document)
     }
 
     fn completions(&self, documents: &Documents, document: &Document, at: Point) -> Completions {
@@ -140,12 +98,4 @@ fn item_kind(kind: Kind) -> ItemKind {
         Kind::Method => ItemKind::Method,
         Kind::Field => ItemKind::Field,
     }
-}
-
-fn is_in(at: &Location, document: &Document) -> bool {
-    identity(Path::new(&at.file)) == document.identity
-}
-
-fn place_of(at: &Location) -> Place {
-    Place { path: at.file.clone().into(), line: at.line, start: at.column - 1, stop: at.column - 1 + at.width() }
 }

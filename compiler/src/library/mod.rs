@@ -131,7 +131,7 @@ impl Library {
         self.catalogue.files[file].name
     }
 
-    pub(crate) fn file_names(&self) -> impl Iterator<Item = &str> + Clone {
+    pub fn file_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.catalogue.files.iter().map(|file| file.name)
     }
 

@@ -9,6 +9,7 @@ impl Lowering<'_, '_> {
     pub fn expression(&mut self, id: ExpressionId) -> Outcome<Expression> {
         let expression = &self.tree[id];
         self.descend(1, expression.span, |this| this.expression_kind(&expression.kind, expression.span))
+            .or_else(|fault| self.unit.recover(fault, Expression::Literal(Literal::Unit)))
     }
 
     pub fn expressions(&mut self, ids: &[ExpressionId]) -> Outcome<Vec<Expression>> {

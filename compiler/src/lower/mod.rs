@@ -21,7 +21,7 @@ use crate::ir::{self, FunctionIndex, GlobalIndex, Span};
 use crate::resolve::{Functions, Scope, Usage, Visibility};
 use crate::sources::{FileId, Sources};
 use crate::syntax::ast::{self, Name, Pattern, StatementKind, Symbol, Tree};
-use crate::{Environment, Signature};
+use crate::{Environment, MAX_MISTAKES, Signature};
 use body::Lowering;
 pub use entry::entry;
 
@@ -44,6 +44,8 @@ struct Unit<'a> {
     is_library: bool,
     /// In a session: each function that is called but not yet defined, its caller, and the fault if it never is.
     awaited: Vec<(String, String, Fault)>,
+    /// For an editor: the faults that lowering has gone on past. The output is then of no use.
+    passed: Option<Vec<Fault>>,
     output: ir::Program,
 }
 
@@ -56,8 +58,28 @@ impl<'a> Unit<'a> {
             top_level: HashMap::new(),
             is_library,
             awaited: Vec::new(),
+            passed: None,
             output: ir::Program::default(),
         }
+    }
+
+    fn of_program(
+        gathered: &'a Gathered,
+        usages: &'a [Usage],
+        sources: &'a Sources,
+        environment: &Environment<'a>,
+    ) -> Self {
+        let visibility = Visibility::Program { library: environment.library, included: &gathered.bundled };
+        Unit::new(&gathered.tree, usages, Functions::new(&gathered.tree, sources, environment.hosts, visibility), false)
+    }
+
+    /// If faults are being collected and there is room for one more, notes it and goes on with `stand_in`.
+    fn recover<T>(&mut self, fault: Fault, stand_in: T) -> Outcome<T> {
+        match &mut self.passed {
+            Some(passed) if passed.len() + 1 < MAX_MISTAKES => passed.push(fault),
+            _ => return Err(fault),
+        }
+        Ok(stand_in)
     }
 
     /// Keeps a place for a function, so that it can be called before it is lowered.
@@ -71,7 +93,7 @@ impl<'a> Unit<'a> {
         for (file, statement) in &gathered.statements {
             if let StatementKind::Function(function) = &statement.kind {
                 let index = self.reserve();
-                self.functions.define(*file, function, index)?;
+                self.functions.define(*file, function, index).or_else(|fault| self.recover(fault, ()))?;
             }
         }
         Ok(())
@@ -93,14 +115,26 @@ impl<'a> Unit<'a> {
 
 /// Lowers a program, whose top-level statements become its first function.
 pub fn program(gathered: &Gathered, sources: &Sources, environment: &Environment) -> Outcome<ir::Program> {
-    let Gathered { tree, statements, bundled } = gathered;
-    let usages = Usage::of_bodies(tree);
-    let visibility = Visibility::Program { library: environment.library, included: bundled };
-    let mut unit = Unit::new(tree, &usages, Functions::new(tree, sources, environment.hosts, visibility), false);
+    let usages = Usage::of_bodies(&gathered.tree);
+    let mut unit = Unit::of_program(gathered, &usages, sources, environment);
+    fill(&mut unit, gathered).map(|()| unit.output)
+}
+
+/// Each fault that keeps the program from being lowered. Also gives whether those are all.
+pub fn faults(gathered: &Gathered, sources: &Sources, environment: &Environment) -> (Vec<Fault>, bool) {
+    let usages = Usage::of_bodies(&gathered.tree);
+    let mut unit = Unit { passed: Some(Vec::new()), ..Unit::of_program(gathered, &usages, sources, environment) };
+    let last = fill(&mut unit, gathered).err();
+    let is_complete = last.is_none();
+    (unit.passed.into_iter().flatten().chain(last).collect(), is_complete)
+}
+
+fn fill(unit: &mut Unit, gathered: &Gathered) -> Outcome<()> {
+    let statements = &gathered.statements;
     let main = unit.reserve();
     unit.declare_functions(gathered)?;
 
-    let usage = Usage::of(&[], statements.iter().map(|(_, statement)| statement), tree, &usages);
+    let usage = Usage::of(&[], statements.iter().map(|(_, statement)| statement), unit.tree, unit.usages);
     for &Name { symbol, span } in &usage.bindings {
         unit.top_level.insert((None, symbol), TopLevel { span, is_constant: false, global: None });
     }
@@ -112,9 +146,9 @@ pub fn program(gathered: &Gathered, sources: &Sources, environment: &Environment
         }
     }
 
-    let lowered = Lowering::new(&mut unit, 0, Scope::new(&[], &usage, None), "main").main(statements)?;
+    let lowered = Lowering::new(unit, 0, Scope::new(&[], &usage, None), "main").main(statements)?;
     unit.output.functions[main as usize] = lowered;
-    Ok(unit.output)
+    Ok(())
 }
 
 /// The names that a statement binds, if it is a `let` without `mut`.

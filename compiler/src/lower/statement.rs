@@ -13,6 +13,7 @@ impl Lowering<'_, '_> {
 
     pub fn statement(&mut self, statement: &ast::Statement) -> Outcome<Statement> {
         self.descend(1, statement.span, |this| this.statement_kind(&statement.kind, statement.span))
+            .or_else(|fault| self.unit.recover(fault, Statement::Break))
     }
 
     fn statement_kind(&mut self, kind: &StatementKind, span: Span) -> Outcome<Statement> {

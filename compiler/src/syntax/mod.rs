@@ -20,10 +20,12 @@ lalrpop_util::lalrpop_mod!(
     "/syntax/grammar.rs"
 );
 
+use std::iter;
+
 use lalrpop_util::ParseError;
 
 use crate::MAX_SOURCE_BYTES;
-use crate::error::{Outcome, Problem};
+use crate::error::{Fault, Outcome, Problem};
 use crate::ir::Span;
 use ast::{Block, Tree};
 use builder::Builder;
@@ -58,6 +60,17 @@ pub fn parse(text: &str, base: u32, tree: &mut Tree) -> Outcome<Block> {
             mistake::explain(&tokens[..read], &expected_after(&tokens[..read - 1], text, base), text, base)
         }
         _ => unreachable!("the tokens end with one end of file, or with a fault"),
+    })
+}
+
+/// The first mistake in `text`, and then the first after each later line that starts a definition.
+pub fn faults(text: &str) -> impl Iterator<Item = Fault> {
+    const DEFINITIONS: [&str; 6] = ["make ", "private ", "fn ", "function ", "class ", "when "];
+    let from = |start: usize| parse(&text[start..], start as u32, &mut Tree::default()).err();
+    iter::successors(from(0), move |last| {
+        let at = last.span().0 as usize;
+        let mut lines = text.get(at..)?.match_indices('\n').map(|(offset, _)| at + offset + 1);
+        from(lines.find(|&line| DEFINITIONS.iter().any(|start| text[line..].starts_with(start)))?)
     })
 }
 

@@ -75,6 +75,32 @@ fn a_part_may_use_the_names_of_an_open_script_that_includes_it() {
 }
 
 #[test]
+fn a_part_may_use_the_names_of_a_saved_script_that_includes_it() {
+    let mut editor = Editor::new();
+    fs::create_dir(editor.folder.path().join("lib")).unwrap();
+    editor.save("lib/all.patlang", "include \"part.patlang\"");
+    editor.save("main.patlang", "# Without \"lib/all.patlang\"\nfn once() { 1 }");
+    let part = "fn twice() { once() + onse() }";
+    assert_eq!(spans(&editor.check("lib/part.patlang", part)), [[0, 13, 17], [0, 22, 26]]);
+    editor.save("main.patlang", "include \"lib/all.patlang\"\nfn once() { 1 }\nprint(elsewhere)");
+    assert_eq!(spans(&editor.check("lib/part.patlang", part)), [[0, 22, 26]]);
+    editor.save("main.patlang", "include \"lib/all.patlang\"\nfn once() {");
+    assert_eq!(editor.check("lib/part.patlang", part).len(), 2);
+}
+
+#[test]
+fn every_mistake_is_shown_once() {
+    let mut editor = Editor::new();
+    let names = "let mut n = nope\nn = len(1, 2)\nfn f() { [one, || { two }] }\nbreak\nprint(n)";
+    assert_eq!(spans(&editor.check("a.patlang", names)), [[0, 12, 16], [1, 4, 7], [2, 10, 13], [2, 20, 23], [3, 0, 5]]);
+    let syntax = "fn f() {\n  let = 1\n}\nfn g() { f() }\nfn h() { 1 + }\nprint(h())";
+    assert_eq!(spans(&editor.check("a.patlang", syntax)), [[1, 6, 7], [4, 13, 14]]);
+    editor.save("b.patlang", names);
+    assert_eq!(spans(&editor.check("a.patlang", "include \"b.patlang\"\nnope()")), [[0, 8, 19], [1, 0, 4]]);
+    assert_eq!(editor.check("a.patlang", &"nope()\n".repeat(1000)).len(), 100);
+}
+
+#[test]
 fn only_a_model_needs_no_include() {
     let mut editor = Editor::new();
     assert!(editor.check("a.patlang", "model(\"Gate\")\nstate(\"open\", false)").is_empty());
