@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pat_compiler::Library;
+use pat_compiler::{Library, nearest};
 use pat_runtime::hosts;
 
 /// The hosts that source can name. The others stand for syntax.
@@ -25,6 +25,16 @@ pub fn entry(library: &Library, name: &str) -> Option<String> {
     let function = library.describe(name)?;
     let include = function.include.map(|file| format!("It needs `include \"{file}\"`."));
     Some(under(call(name, &function.parameters), function.comment.into_iter().chain(include.as_deref())))
+}
+
+/// For a word that names nothing: the everyday functions that have it in their names, or else the nearest name.
+pub fn suggestion<'a>(library: &'a Library, word: &str, own: impl Iterator<Item = &'a str>) -> Option<String> {
+    let everyday = BTreeSet::from_iter(host_names().chain(library.names_seen_with(&[])));
+    let related = Vec::from_iter(everyday.into_iter().filter(|name| name.split('_').any(|part| part == word)));
+    match related.is_empty() {
+        true => nearest(word, own.chain(names(library))).map(|meant| format!("did you mean `{meant}`?")),
+        false => Some(format!("see `{}`", related.join("`, `"))),
+    }
 }
 
 pub fn call(name: &str, parameters: &[String]) -> String {

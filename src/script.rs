@@ -29,7 +29,7 @@ pub fn run(
     let (path, arguments) = (Path::new(&file), arguments(words)?);
     let text = decode(path, read(path).map_err(|error| unreadable(path, &error))?)?;
     let capabilities = if is_sandboxed { Vec::new() } else { Capability::ALL.to_vec() };
-    let program = front_end(path, &text, &capabilities, runner)?;
+    let program = front_end(path, &text, &capabilities, runner).map_err(|error| not_a_script(path).unwrap_or(error))?;
     if runner.dumps_ir {
         write_to_stderr(&with_stack(STACK_SIZE, || program.to_string()));
     }
@@ -55,6 +55,22 @@ pub fn compile(path: &Path, text: &str, capabilities: &[Capability], runner: &Ru
 /// Gives the compiler all that it needs, the disk included.
 pub fn with_environment<T>(library: &Library, work: impl FnOnce(&Environment) -> T) -> T {
     compiling::with_environment(library, Some(read), work)
+}
+
+/// The extensions of the files that a command reads, each with that command.
+const COMMAND_FILES: [(&str, &str); 5] = [
+    ("zschema", "check SCHEMA"),
+    ("feature", "check SCHEMA FEATURE"),
+    ("dl", "query PROGRAM GOAL"),
+    ("pddl", "plan DOMAIN PROBLEM"),
+    ("zsdl", "spec verify SPEC"),
+];
+
+fn not_a_script(path: &Path) -> Option<Failure> {
+    let extension = path.extension()?;
+    let (_, usage) = COMMAND_FILES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known))?;
+    let hint = Some(format!("such a file is read by `pat {usage}`"));
+    Some(Failure::Other { message: format!("`{}` is not a script", path.display()), hint })
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {

@@ -96,6 +96,9 @@ pub enum Habit {
     SlashComment,
     Power,
     BareNot,
+    IfAsValue,
+    PatternAsParameter,
+    BarePair,
     /// A word that starts a statement and is probably meant as this keyword.
     Keyword(&'static str),
 }

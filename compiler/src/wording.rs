@@ -107,6 +107,9 @@ impl Habit {
             Habit::SlashComment => "a comment starts with `#`, and `div(a, b)` divides integers",
             Habit::Power => "write `pow(x, y)`",
             Habit::BareNot => "`not` binds more loosely than the operator before it, so write `(not ...)`",
+            Habit::IfAsValue => "`if` is a statement, so bind the name in each branch, or end a function with it",
+            Habit::PatternAsParameter => "a parameter is a name, so take it apart inside, as in `let [k, v] = pair`",
+            Habit::BarePair => "put a pattern in brackets, as in `for [k, v] in map_entries(m)`",
             Habit::Keyword(keyword) => return format!("did you mean `{keyword}` at the start of the statement?"),
         })
     }

@@ -1,7 +1,8 @@
 //! `pat doc NAME`
 
+use std::iter;
+
 use clap::{Arg, ArgMatches, Command};
-use pat_compiler::nearest;
 
 use super::{Job, Subcommand, print};
 use crate::failure::Failure;
@@ -16,15 +17,12 @@ fn define(command: Command) -> Command {
 }
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<i32, Failure> {
-    let names = || reference::names(&runner.library);
     let text = match matches.get_one::<String>("name") {
-        None => Vec::from_iter(names()).join("\n"),
+        None => Vec::from_iter(reference::names(&runner.library)).join("\n"),
         Some(name) => reference::entry(&runner.library, name).ok_or_else(|| Failure::Other {
             message: format!("there is no function `{name}`"),
-            hint: Some(nearest(name, names()).map_or_else(
-                || "`pat doc` lists the functions".to_owned(),
-                |meant| format!("did you mean `{meant}`?"),
-            )),
+            hint: reference::suggestion(&runner.library, name, iter::empty())
+                .or_else(|| Some("`pat doc` lists the functions".to_owned())),
         })?,
     };
     print(&(text + "\n"))

@@ -1,10 +1,10 @@
 //! `pat status [PID]` and `pat stop [PID]`
 
-use std::io::{self, Write};
+use std::io;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::{Job, Subcommand};
+use super::{Job, Subcommand, print};
 use crate::failure::Failure;
 use crate::monitor::socket::{self, Request};
 use crate::runner::Runner;
@@ -38,17 +38,13 @@ fn listed(answers: &[(u32, String)]) -> String {
     Vec::from_iter(answers.iter().map(|(process, line)| format!("{process}  {line}"))).join("\n")
 }
 
-fn show(text: &str) -> i32 {
-    i32::from(writeln!(io::stdout(), "{text}").is_err())
-}
-
 fn status(matches: &ArgMatches, _: &Runner) -> Result<i32, Failure> {
-    Ok(show(&listed(&ask(matches.get_one("process").copied(), Request::Status)?)))
+    print(&format!("{}\n", listed(&ask(matches.get_one("process").copied(), Request::Status)?)))
 }
 
 fn stop(matches: &ArgMatches, _: &Runner) -> Result<i32, Failure> {
     match &ask(matches.get_one("process").copied(), Request::Status)?[..] {
-        [(process, _)] => Ok(show(&format!("stopping {}", listed(&ask(Some(*process), Request::Stop)?)))),
+        [(process, _)] => print(&format!("stopping {}\n", listed(&ask(Some(*process), Request::Stop)?))),
         several => Err(Failure::Other {
             message: "several searches are running; name one, as in `pat stop PID`".to_owned(),
             hint: Some(listed(several)),

@@ -1,7 +1,5 @@
 //! `:help` and `:help NAME`.
 
-use pat_compiler::nearest;
-
 use super::commands::{self, COMMANDS, Command, Operand};
 use super::{Outcome, Repl};
 use crate::failure::Failure;
@@ -30,8 +28,7 @@ pub fn help(repl: &mut Repl, Operand { text: name, .. }: Operand) -> Outcome {
     let meanings: Vec<String> =
         [variable, function(repl, name), repl.describe_predicate(name), command].into_iter().flatten().collect();
     if meanings.is_empty() {
-        let hint = nearest(name, repl.names().chain(repl.library.public_names()));
-        let hint = hint.map(|meant| format!("did you mean `{meant}`?"));
+        let hint = reference::suggestion(&repl.library, name, repl.definitions.own_names());
         return Err(Failure::Other { message: format!("nothing is called `{name}`"), hint }.into());
     }
     repl.say(meanings.join("\n"))

@@ -167,8 +167,14 @@ impl Repl<'_> {
     }
 }
 
-/// A call to a name that means nothing may be a fact that lacks its full stop.
+/// A name that means nothing may be a command that lacks its colon, or start a fact that lacks its full stop.
 fn explain(error: CompileError, text: &str) -> Stop {
+    if let word @ ("help" | "quit" | "exit") = text.trim().trim_end_matches("()")
+        && matches!(error.problem(), Problem::Undefined { .. })
+    {
+        let hint = Some("`:help` lists the commands, and `:quit` leaves".to_owned());
+        return Failure::Other { message: format!("`{word}` is not a command"), hint }.into();
+    }
     let is_called = |name: &str| text.trim_start().strip_prefix(name).is_some_and(|rest| rest.starts_with('('));
     let calls_nothing = matches!(error.problem(), Problem::Undefined { name, .. } if is_called(name));
     if !calls_nothing || Source::new("", &format!("{text}.")).clauses().is_err() {

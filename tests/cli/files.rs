@@ -12,6 +12,12 @@ fn a_file_that_cannot_be_read_is_named() {
 }
 
 #[test]
+fn a_file_for_a_command_leads_to_that_command() {
+    let project = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    assert_refused(outcome(pat(project).arg("examples/vending.zschema")), &["not a script", "`pat check SCHEMA`"]);
+}
+
+#[test]
 fn an_empty_script_does_nothing() {
     assert_prints(run("", &["main.patlang"]), "");
 }

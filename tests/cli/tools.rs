@@ -9,6 +9,7 @@ fn doc_describes_hosts_and_library_functions() {
     assert!(doc("any").stdout.starts_with("any(xs, f)\n  Whether `f(x)` is true for some element."));
     assert!(doc("tokenize").stdout.ends_with("\n  It needs `include \"compiler.patlang\"`.\n"));
     assert_refused(doc("pritn"), &["no function `pritn`", "did you mean `print`?"]);
+    assert_refused(doc("csv"), &["see `csv_parse`, `csv_text`"]);
     assert_refused(doc("$when"), &["no function `$when`"]);
 }
 

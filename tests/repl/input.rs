@@ -9,6 +9,11 @@ fn values_are_shown_quoted_and_unit_not_at_all() {
 }
 
 #[test]
+fn a_command_without_its_colon_is_pointed_to() {
+    session("help\nquit()\nlet exit = 1\nexit").shows(&["1"], &["`:help`", "`:quit`"]);
+}
+
+#[test]
 fn a_huge_value_is_cut_short() {
     let shown = session("list_repeat(\"é\", 1000000)").stdout;
     assert!(shown.len() < 2100 && shown.ends_with("... (length 1000000; `print` shows it all)\n"), "{shown}");

@@ -84,8 +84,8 @@ impl Lowering<'_, '_> {
     }
 
     fn nearest_name(&self, misspelt: &str) -> Option<String> {
-        if matches!(misspelt, "null" | "nil" | "None" | "none") {
-            return Some("unit".to_owned());
+        if let Some(name) = translation(misspelt) {
+            return Some(name.to_owned());
         }
         let top_level = self.unit.top_level.keys().filter(|(file, _)| file.is_none_or(|file| file == self.file));
         let variables = self.scope.symbols().chain(self.enclosing.iter().flat_map(|scope| scope.symbols()));
@@ -94,4 +94,23 @@ impl Lowering<'_, '_> {
         nearest(misspelt, variables.chain(functions).chain(["true", "false", "unit", "break", "continue", "return"]))
             .map(String::from)
     }
+}
+
+/// What PatLang calls the thing that has this name in other languages.
+fn translation(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
+        "null" | "nil" | "None" | "none" => "unit",
+        "append" | "push" => "list_push",
+        "exit" => "exit_with",
+        "float" | "int" => "to_num",
+        "keys" => "map_keys",
+        "length" => "len",
+        "lower" => "to_lower",
+        "raise" | "throw" => "fail",
+        "reduce" => "fold",
+        "slice" => "list_slice",
+        "strip" => "trim",
+        "upper" => "to_upper",
+        _ => return None,
+    })
 }

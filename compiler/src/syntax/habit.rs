@@ -21,6 +21,9 @@ pub fn habit(before: &[Filtered], found: Lexeme, expected: &[&str]) -> Option<Ha
         (_, Token::Bar) if expected.contains(&"|>") => Some(Habit::BarForOr),
         (_, Token::Not) if expected.contains(&"bnot") => Some(Habit::BareNot),
         (Token::BraceElse, Token::If) => Some(Habit::ElseIf),
+        (_, Token::If) if expected.contains(&"bnot") => Some(Habit::IfAsValue),
+        (Token::Bar, Token::BracketOpen) if expected.contains(&"|") => Some(Habit::PatternAsParameter),
+        (_, Token::Comma) if expected.contains(&"in") => Some(Habit::BarePair),
         (_, Token::Product(_)) => match (previous.text, found.text) {
             ("*", "*") => Some(Habit::Power),
             ("/", "/" | "*") => Some(Habit::SlashComment),

@@ -106,6 +106,10 @@ fn habits() {
         "fn f(x) {\n  retrun x\n}",
         "print(null)",
         "print(True)",
+        "print(length([]))",
+        "let sign = if true { 1 } else { -1 }",
+        "map([], |[k, v]| { k })",
+        "for k, v in [] { }",
     ]));
 }
 
