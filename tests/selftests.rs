@@ -49,6 +49,12 @@ fn a_failed_check_sets_the_exit_code_for_good() {
 }
 
 #[test]
+fn values_that_print_alike_are_told_apart() {
+    let outcome = outcome(pat(folder_with("check(\"age\", [\"7\"], [7])").path()).arg("main.patlang"));
+    assert_eq!(outcome.stderr, "    they print alike: got [\"7\"], want [7]\n");
+}
+
+#[test]
 fn check_fails_needs_the_right_error() {
     assert_fails("check_fails(\"a\", || { 1 }, \"\")", "  FAIL: a (got 1, want an error)\n");
     assert_fails("check_fails(\"a\", || { fail(\"x\") }, \"y\")", "  FAIL: a (got the error x, want y)\n");
@@ -123,6 +129,11 @@ fn pat_test_runs_files_named_like_commands_or_options() {
 #[test]
 fn pat_test_fails_without_tests() {
     assert_eq!(pat_test(&[("selftests/notes.txt", "")], &[]).code, Some(1));
+    let uncalled = ("a.patlang", "fn test_sum() { check(\"sum\", 1, 2) }");
+    let outcome = pat_test(&[uncalled], &["a.patlang"]);
+    let printed = "-     a.patlang (no checks)\nfiles: 0 passed, 0 failed, 1 with no checks\n";
+    assert_eq!((&*outcome.stdout, outcome.code), (printed, Some(1)));
+    assert_eq!(pat_test(&[uncalled, ("b.patlang", "t_pass(1)")], &["."]).code, Some(0));
     let missing = pat_test(&[("a.patlang", "")], &["a.patlang", "b.patlang"]);
     assert_eq!((&*missing.stderr, missing.code), ("error: there is no file or folder `b.patlang`\n", Some(2)));
 }

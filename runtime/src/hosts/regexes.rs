@@ -1,7 +1,9 @@
 //! Hosts for regular expressions, in the syntax of the `regex` crate.
 
-use hashbrown::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use regex::{Captures, Regex};
+use regex_automata::util::interpolate;
 
 use super::lists::{check_length, gather};
 use super::text::Buffer;
@@ -18,22 +20,23 @@ pub const HOSTS: &[Host] = &[
     host!(regex_split(pattern, s), "The parts between the matches."),
 ];
 
-const MAX_CACHED: usize = 256;
+const MAX_CACHED: usize = 1024;
 
 /// The patterns that a world has compiled lately.
 #[derive(Default)]
-pub(crate) struct Regexes(HashMap<Text, Regex>);
+pub(crate) struct Regexes(IndexMap<Text, Regex, RandomState>);
 
 impl Regexes {
     fn compiled(&mut self, pattern: &Text) -> Result<&Regex> {
-        if !self.0.contains_key(pattern) {
-            let regex = Regex::new(pattern).or_else(|error| fail!("{error}"))?;
-            if self.0.len() == MAX_CACHED {
-                self.0.clear();
-            }
-            self.0.insert(pattern.clone(), regex);
+        if let Some(index) = self.0.get_index_of(pattern) {
+            return Ok(&self.0[index]);
         }
-        Ok(&self.0[pattern])
+        let regex = Regex::new(pattern).or_else(|error| fail!("{error}"))?;
+        if self.0.len() == MAX_CACHED {
+            // Any but the oldest, which a loop over slightly too many patterns would want next.
+            self.0.swap_remove_index(fastrand::usize(..MAX_CACHED));
+        }
+        Ok(self.0.entry(pattern.clone()).or_insert(regex))
     }
 }
 
@@ -68,10 +71,33 @@ fn regex_find_all(world: &mut World, pattern: Text, text: Text) -> Result<List> 
     gather(searcher(world, &pattern, &text, usize::MAX)?.find_iter(&text).map(|found| found.as_str()))
 }
 
+/// The library would put nothing for a group that the pattern lacks, as in `$1st` or the price `$5`.
+fn check_groups(regex: &Regex, new: &str) -> Result<()> {
+    let (mut numbered, mut named) = (None, None);
+    let by_number = |number: usize, _: &mut String| {
+        if number >= regex.captures_len() {
+            numbered = Some(number.to_string());
+        }
+    };
+    let by_name = |name: &str| {
+        if !regex.capture_names().any(|known| known == Some(name)) {
+            named = Some(name.to_owned());
+        }
+        None
+    };
+    interpolate::string(new, by_number, by_name, &mut String::new());
+    match numbered.or(named) {
+        Some(group) => fail!("the pattern has no group `{group}`; write `${{1}}` for a group, and `$$` for `$`"),
+        None => Ok(()),
+    }
+}
+
 fn regex_replace(world: &mut World, pattern: Text, text: Text, new: Text) -> Result<String> {
     let (mut result, mut expanded, mut copied) = (Buffer::default(), String::new(), 0);
     let references = new.matches('$').count();
-    for found in searcher(world, &pattern, &text, usize::MAX)?.captures_iter(&text) {
+    let regex = searcher(world, &pattern, &text, usize::MAX)?;
+    check_groups(regex, &new)?;
+    for found in regex.captures_iter(&text) {
         budget::ask(references.saturating_mul(found.get_match().len()))?;
         expanded.clear();
         found.expand(&new, &mut expanded);

@@ -11,6 +11,7 @@ use crate::world::{Capability, World};
 
 pub const HOSTS: &[Host] = &[
     host!(read_line(), "The next line of input without its ending, or `\"\"` at the end."),
+    host!(try_read_line(), "The same, but unit at the end, which tells it from a blank line."),
     host!(write_out(x), "Writes the printed form of `x`, and does not end the line."),
     host!(eprint(x), "As `print`, to stderr."),
     host!(is_terminal(stream), "Whether `\"stdout\"` or `\"stderr\"` is a terminal. Never so without `env`."),
@@ -46,6 +47,10 @@ pub(super) fn decode_line(line: &[u8]) -> Result<Text> {
 }
 
 fn read_line(world: &mut World) -> Result<Text> {
+    Ok(try_read_line(world)?.unwrap_or(Text::EMPTY))
+}
+
+fn try_read_line(world: &mut World) -> Result<Option<Text>> {
     world.check_writable("read the input")?;
     let mut line = Vec::new();
     loop {
@@ -59,7 +64,7 @@ fn read_line(world: &mut World) -> Result<Text> {
         world.streams.input.consume(taken);
         check_size(line.len())?;
         if taken == 0 || line.ends_with(b"\n") {
-            return decode_line(&line);
+            return (!line.is_empty()).then(|| decode_line(&line)).transpose();
         }
     }
 }

@@ -20,7 +20,7 @@ pub const HOSTS: &[Host] = &[
     host!(trim_start(s), "Without white space at the start."),
     host!(trim_end(s), "Without white space at the end."),
     host!(find(s, part, from), "The first position of `part` at or after `from`, or -1."),
-    host!(contains(s, part), "Whether `part` is anywhere in `s`."),
+    host!(contains(s, part), "Whether `part` is anywhere in the string `s`. For a list, see `index_of`."),
     host!(starts_with(s, part), "Whether `s` starts with `part`."),
     host!(ends_with(s, part), "Whether `s` ends with `part`."),
     host!(replace(s, old, new), "With every `old` replaced, from left to right."),
