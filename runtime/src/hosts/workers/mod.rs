@@ -51,6 +51,7 @@ const DRIVERS: [(&str, &str); 4] = [
     ("node_hooks.mjs", include_str!("../../../../stdlib/drivers/node_hooks.mjs")),
 ];
 
+#[cfg_attr(not(unix), expect(dead_code, reason = "no worker can start"))]
 enum News<'a> {
     Line(Vec<u8>),
     Ended { code: Option<i32>, signal: Option<i32>, stdout: &'a [u8], stderr: &'a [u8], flooded: bool },
