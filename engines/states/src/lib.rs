@@ -206,8 +206,10 @@ impl Store {
         specialised!(width = self.width, {
             if self.batch_count == 1 {
                 let (mut fresh, is_full) = (lock(&self.batches[batch].fresh), self.is_full());
+                let mut shards: [Option<MutexGuard<Shard>>; SHARDS] = Default::default();
                 self.label(width, batch, successors, ends, |state, label| {
-                    if lock(&self.shards[shard_of(state)]).admit(state, is_full) {
+                    let shard = shard_of(state);
+                    if shards[shard].get_or_insert_with(|| lock(&self.shards[shard])).admit(state, is_full) {
                         append(&mut fresh, state, label);
                     }
                 });
