@@ -10,7 +10,7 @@ use pat_runtime::compiling::{read_source, with_environment};
 use pat_runtime::hosts::front_end;
 use pat_runtime::{Setup, World, with_stack};
 
-static LIBRARY: LazyLock<Arc<Library>> =
+pub static LIBRARY: LazyLock<Arc<Library>> =
     LazyLock::new(|| Arc::new(Library::open(include_bytes!(concat!(env!("OUT_DIR"), "/library.bin")))));
 
 pub fn in_rust(path: &Path, text: &str) -> Result<Program, CompileError> {

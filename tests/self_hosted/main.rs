@@ -8,9 +8,8 @@ mod front_ends;
 mod generate;
 #[path = "../differential/grammar.rs"]
 mod grammar;
-mod layout;
 mod limits;
-mod mutants;
+mod meaning;
 #[allow(dead_code, reason = "nothing is shrunk here")]
 #[path = "../differential/tree.rs"]
 mod tree;
@@ -55,8 +54,14 @@ fn the_front_ends_agree_on_every_other_file_of_the_project() {
 
 #[test]
 fn the_front_ends_agree_on_generated_programs() {
-    let count = mutants::scaled(20);
-    assert_eq!(assert_agree_on_texts((0..count as u64).map(|seed| generate::program(seed).to_string())), (count, 0));
+    assert_eq!(assert_agree_on_texts((0..20).map(|seed| generate::program(seed).to_string())), (20, 0));
+}
+
+#[test]
+fn laying_out_keeps_the_meaning_of_the_project_s_scripts_and_of_generated_ones() {
+    let generated = (0..10).map(|seed| ("main.patlang".into(), generate::program(seed).to_string()));
+    let scripts = common::scripts_outside(&["stdlib"]).into_iter().chain(generated);
+    assert!(scripts.filter(|(path, text)| meaning::assert_layout_is_safe(path, text)).count() > 100);
 }
 
 #[test]

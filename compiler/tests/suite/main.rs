@@ -3,7 +3,6 @@
 mod layout;
 mod limits;
 mod messages;
-mod mutation;
 mod rules;
 mod support;
 mod translation;

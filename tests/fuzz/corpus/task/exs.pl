@@ -1,0 +1,4 @@
+pos(warm(ada)).
+pos(warm(cy)).
+neg(warm(bo)).
+neg(warm(di)).
