@@ -88,6 +88,16 @@ fn a_report_that_cannot_be_written_is_an_error() {
 }
 
 #[test]
+fn a_report_is_never_written_over_a_spec() {
+    let text = shell_spec("a", &[("a.good", "true")]);
+    let folder = folder_of(&[("a.zspec.zsdl", &text), ("b.zspec.zsdl", &text)]);
+    for option in ["--junit", "--json-out"] {
+        assert_eq!(spec(folder.path(), &format!("verify {option} a.zspec.zsdl b.zspec.zsdl")).code, Some(2));
+        assert_eq!(fs::read_to_string(folder.path().join("a.zspec.zsdl")).unwrap(), text);
+    }
+}
+
+#[test]
 fn every_report_marks_a_self_check() {
     let text = "spec: k\nbackend: cli(sh)\nconstants: {all: {ONE: 1}}\n\
                 invariant k.one: {kind: constant_eq, name: ONE, expected_value: 1}";
