@@ -2,7 +2,7 @@
 
 mod scalars;
 
-use granit_parser::{Event, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag};
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 
@@ -50,11 +50,18 @@ struct Builder {
     document: Option<Value>,
 }
 
+fn too_deep() -> String {
+    format!("values nest more than {MAX_NESTING} deep")
+}
+
 fn yaml_parse(text: Text) -> [Value; 2] {
     let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
     let mut builder = Builder::default();
     let outcome = Parser::new_from_str_with_options(without_byte_order_mark(&text), options).try_for_each(|event| {
-        let (event, span) = event.map_err(|error| (error.marker().line(), error.info()))?;
+        let (event, span) = event.map_err(|error| match error.kind() {
+            ErrorKind::RecursionLimitExceeded => (error.marker().line(), too_deep()),
+            _ => (error.marker().line(), error.info()),
+        })?;
         builder.take(event, span.start.line()).map_err(|message| (span.start.line(), message))
     });
     match outcome {
@@ -104,7 +111,7 @@ impl Builder {
         let height = 1 + children.iter().map(|child| child.height).max().unwrap_or(0);
         let size = 2 + children.iter().map(|child| child.size).sum::<usize>();
         if height > MAX_NESTING {
-            return Err(format!("values nest more than {MAX_NESTING} deep"));
+            return Err(too_deep());
         }
         if size > MAX_SIZE {
             return Err(format!("with its aliases written out, the document has over {MAX_SIZE} characters"));
