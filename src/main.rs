@@ -9,6 +9,8 @@ mod bundled;
 #[cfg(unix)]
 mod c_driver;
 mod commands;
+#[cfg(not(target_family = "wasm"))]
+mod exhaustion;
 mod failure;
 #[cfg(not(target_family = "wasm"))]
 mod lsp;
@@ -38,6 +40,8 @@ use runner::Runner;
 static ALLOCATOR: Metered<Allocator> = Metered(Allocator);
 
 fn main() {
+    #[cfg(not(target_family = "wasm"))]
+    exhaustion::prepare();
     process::exit(standalone::run().unwrap_or_else(dispatch).unwrap_or_else(Failure::report));
 }
 

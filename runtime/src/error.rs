@@ -28,6 +28,8 @@ pub enum Fault {
     Exit(i32),
     /// Nobody reads the output any more.
     OutputClosed,
+    /// The output cannot be written, for this reason. No line of the program is to blame, and the exit code is 2.
+    OutputFailed(String),
     /// A fiber's world is ending, and the fiber must give back what it holds.
     Cancelled,
     Interrupted,
@@ -91,6 +93,7 @@ impl fmt::Display for Error {
             Fault::Raised(message) | Fault::NoVerdict(message) => out.write_str(message),
             Fault::Exit(code) => write!(out, "the program exited with code {code}"),
             Fault::OutputClosed => out.write_str("the output was closed"),
+            Fault::OutputFailed(reason) => write!(out, "cannot write the output: {reason}"),
             Fault::Cancelled => out.write_str("the fiber was cancelled"),
             Fault::Interrupted => out.write_str("interrupted"),
             Fault::OutOfSteps => out.write_str("the step budget is spent"),

@@ -31,7 +31,7 @@ use clap::{ArgMatches, Command};
 use pat_runtime::value::Map;
 use pat_runtime::{Fault, Value};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, wants_colour};
 use crate::monitor::Monitor;
 use crate::runner::Runner;
 
@@ -87,8 +87,14 @@ pub fn run(name: &str, matches: &ArgMatches, runner: &Runner) -> Result<i32, Fai
     };
     Ok(runner.run(Vec::new(), |world| {
         world.observer = Some(Box::new(Monitor::default()));
-        let result = world.call_named(&format!("command_{name}"), vec![request])?;
-        result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into()))
+        match world.call_named(&format!("command_{name}"), vec![request]) {
+            Ok(result) => result.as_int().map_or(Ok(result), |code| Err(Fault::Exit(code as i32).into())),
+            // A script would exit with 1, but here that would claim a finding.
+            Err(error) if matches!(error.fault(), Fault::Raised(_)) => {
+                Err(Fault::Exit(Failure::Drawn(world.describe_error(&error, wants_colour())).report()).into())
+            }
+            Err(error) => Err(error),
+        }
     }))
 }
 

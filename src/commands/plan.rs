@@ -56,6 +56,7 @@ fn search(problem: &pat_pddl::Problem, matches: &ArgMatches) -> Result<Report, T
         strategy: if is_fast { Strategy::Fast } else { Strategy::Optimal },
         max_states: limit("max-states"),
         max_memory: limit("max-memory").map(|mebibytes| mebibytes.saturating_mul(1 << 20)),
+        free_memory: Some(pat_runtime::hosts::free_memory),
         poll: None,
     };
     Ok(match pat_planner::plan(&problem.task, Options { poll: Some(poll), ..limits() })? {

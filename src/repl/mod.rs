@@ -90,7 +90,7 @@ impl Repl<'_> {
                 Err(Stop::Refused(report)) => self.world.streams.write_error(report),
                 Err(Stop::Failed(error)) => match *error.fault() {
                     Fault::Exit(code) => return Ok(code),
-                    Fault::OutputClosed => return Err(error),
+                    Fault::OutputClosed | Fault::OutputFailed(_) => return Err(error),
                     _ => self.report(&error),
                 },
             }

@@ -7,6 +7,8 @@ mod arguments;
 #[cfg(target_os = "linux")]
 mod build;
 mod errors;
+#[cfg(target_os = "linux")]
+mod exhaustion;
 mod files;
 mod fmt;
 mod induce;

@@ -1,6 +1,7 @@
 //! How to search, and when to give up.
 
 use crate::outcome::Limit;
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,8 +24,10 @@ pub struct Options<'p> {
     pub strategy: Strategy,
     /// The most states that one search may store.
     pub max_states: Option<usize>,
-    /// In bytes. The planner also keeps within three quarters of what the machine or its container has free.
+    /// In bytes.
     pub max_memory: Option<usize>,
+    /// Says how many bytes the machine has free. A large search asks once, and keeps within three quarters of that.
+    pub free_memory: Option<fn() -> usize>,
     pub poll: Option<Poll<'p>>,
 }
 
@@ -51,7 +54,7 @@ pub(crate) struct Meter<'p> {
     pub work: Work,
     max_memory: usize,
     /// Asked of the system only once a task proves large.
-    spare_memory: Option<usize>,
+    spare_memory: LazyCell<usize, fn() -> usize>,
     /// The bytes that the task takes, apart from any search.
     task_memory: usize,
     next_poll: Work,
@@ -65,7 +68,7 @@ impl<'p> Meter<'p> {
             max_work: Work::MAX,
             work: 0,
             max_memory: options.max_memory.unwrap_or(usize::MAX),
-            spare_memory: None,
+            spare_memory: LazyCell::new(options.free_memory.unwrap_or(|| usize::MAX)),
             task_memory: 0,
             next_poll: POLL_INTERVAL,
             poll: options.poll,
@@ -108,24 +111,6 @@ impl<'p> Meter<'p> {
     pub fn has_room_for(&mut self, search_memory: usize) -> bool {
         const SMALL: usize = 16 << 20;
         let total = self.task_memory.saturating_add(search_memory);
-        total <= self.max_memory
-            && (total <= SMALL || total <= *self.spare_memory.get_or_insert_with(|| free_memory() / 4 * 3))
+        total <= self.max_memory && (total <= SMALL || total <= *self.spare_memory / 4 * 3)
     }
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn free_memory() -> usize {
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-    let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else { return usize::MAX };
-    system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
-    let limits = system.process(pid).and_then(|process| process.cgroup_limits());
-    let in_container = limits.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    usize::try_from(system.available_memory().min(in_container)).unwrap_or(usize::MAX)
-}
-
-/// What a browser can be relied on to grant.
-#[cfg(target_family = "wasm")]
-fn free_memory() -> usize {
-    1 << 30
 }

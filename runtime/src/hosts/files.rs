@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::lists::gather;
+use super::replacing::{folder_of, replace};
 use super::text::{check_size, printed, without_byte_order_mark};
 use super::{Host, host, ordinary};
 use crate::budget;
@@ -31,9 +32,6 @@ pub const HOSTS: &[Host] = &[
     host!(vfs_flush_to_disk(prefix, dir), "Writes virtual files, less `prefix`, under `dir`, and counts them.")
         .needs(Files),
 ];
-
-/// As many as Linux follows.
-const MAX_LINKS: usize = 40;
 
 fn cannot(action: &str, path: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::raised(format!("cannot {action} `{path}`: {error}"))
@@ -85,47 +83,6 @@ fn read_file_b64(world: &mut World, path: Text) -> Result<String> {
 
 fn read_file_bytes(world: &mut World, path: Text, offset: usize, count: usize) -> Result<List> {
     gather(read(world, &path, offset as u64, count as u64)?.into_iter().map(i64::from))
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// The name at the end of a chain of links, which need not exist. `None` if it stands for something already open,
-/// as `/dev/stdout` does: to replace the file behind that would cut off whoever is writing to it.
-pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let folder = folder_of(&path);
-        if folder.canonicalize().is_ok_and(|folder| folder.starts_with("/proc") || folder == Path::new("/dev/fd")) {
-            return Ok(None);
-        }
-        let Ok(target) = fs::read_link(&path) else { return Ok(Some(path)) };
-        path = folder.join(target);
-    }
-    Err(io::Error::other("its links go round in a circle"))
-}
-
-/// Writes all of `contents` or, on failure, leaves the file as it was.
-///
-/// A file that is not there yet gets `fresh_permissions`, or else the usual ones.
-pub fn replace(path: &Path, mut contents: impl Read, fresh_permissions: Option<fs::Permissions>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // Opening it also refuses a read-only file, which a rename would replace regardless.
-    let open = || File::options().append(true).open(path);
-    let Some(path) = destination(path)?.filter(|_| existing.as_ref().is_none_or(fs::Metadata::is_file)) else {
-        return io::copy(&mut contents, &mut open()?).map(drop);
-    };
-    existing.as_ref().map(|_| open()).transpose()?;
-    fs::create_dir_all(folder_of(&path))?;
-    let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |name| File::create_new(name))?;
-    let permissions = existing.map(|existing| existing.permissions()).or(fresh_permissions);
-    // WASI has none to set.
-    if let Some(permissions) = permissions.filter(|_| cfg!(not(target_os = "wasi"))) {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    io::copy(&mut contents, draft.as_file_mut())?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 fn write(world: &mut World, path: &str, bytes: &[u8]) -> Result<bool> {

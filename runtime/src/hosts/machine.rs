@@ -11,8 +11,8 @@ pub const HOSTS: &[Host] = &[
     host!(report_progress(line), "Tells a command's user how a job is going; unit ends it. Gives whether to go on."),
 ];
 
-/// For a platform that does not say how much memory it has.
-const ASSUMED_MEMORY: usize = 1 << 31;
+/// For a platform that does not say how much memory it has. A browser can be relied on to grant this much.
+const ASSUMED_MEMORY: usize = 1 << 30;
 
 fn report_progress(world: &mut World, line: Value) -> bool {
     world.observer.as_mut().is_none_or(|observer| observer.progress(line.as_str()))
@@ -26,11 +26,15 @@ fn memory_available() -> usize {
     free_memory().min(budget::room().unwrap_or(usize::MAX))
 }
 
-fn free_memory() -> usize {
+/// How many more bytes the machine, its container and `ulimit -v` leave to this process.
+pub fn free_memory() -> usize {
     #[cfg(feature = "native")]
-    if let Ok(mut system) = sysinfo::System::new() {
+    if let (Ok(mut system), Ok(pid)) = (sysinfo::System::new(), sysinfo::get_current_pid()) {
+        use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate};
         system.refresh_memory();
-        let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        let container = system.process(pid).and_then(Process::cgroup_limits);
+        let in_container = container.map(|limits| limits.total_memory.saturating_sub(limits.rss));
         let limits = [Some(system.available_memory()), in_container, address_space()];
         return limits.into_iter().flatten().min().unwrap_or_default() as usize;
     }

@@ -33,6 +33,7 @@ mod planning;
 mod processes;
 mod random;
 mod regexes;
+mod replacing;
 mod resources;
 mod rounding;
 #[cfg(feature = "native")]
@@ -64,11 +65,12 @@ use pat_compiler::Signature;
 pub use calls::caught;
 pub(crate) use declare::host;
 pub use declare::{Count, FromValue, Host, HostFunction, Parameter, Rest};
-pub use files::replace as replace_file;
 pub use handles::copy_handle;
+pub use machine::free_memory;
 pub use members::LENGTH_MEMBERS;
 pub(crate) use objects::VARIABLES;
 pub use operators::passes;
+pub use replacing::replace as replace_file;
 pub(crate) use resources::Resources;
 pub use virtual_files::VirtualFiles;
 

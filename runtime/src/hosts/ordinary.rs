@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::files::destination;
+use super::replacing::destination;
 
 /// A file that does not exist is ordinary.
 pub(super) fn check(path: &Path) -> io::Result<()> {

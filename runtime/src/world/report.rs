@@ -20,11 +20,14 @@ impl World {
         };
         let failure = result.err().filter(|error| !matches!(error.fault(), Fault::Exit(_)));
         let Some(error) = failure.or(self.streams.flush().err()) else { return code };
-        if *error.fault() != Fault::OutputClosed {
-            let report = self.describe_error(&error, colour);
-            self.streams.write_error(report);
-        }
-        if matches!(error.fault(), Fault::NoVerdict(_)) { 3 } else { 1 }
+        let (report, code) = match error.fault() {
+            Fault::OutputClosed => return 1,
+            Fault::OutputFailed(_) => (render_error(&error.to_string(), None, &[], colour), 2),
+            Fault::NoVerdict(_) => (self.describe_error(&error, colour), 3),
+            _ => (self.describe_error(&error, colour), 1),
+        };
+        self.streams.write_error(report);
+        code
     }
 
     /// The innermost place in the user's own code, since that is what they can change.

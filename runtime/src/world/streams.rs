@@ -41,6 +41,6 @@ impl Streams {
 fn output_error(error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Fault::OutputClosed.into(),
-        _ => Error::raised(format!("cannot write the output: {error}")),
+        _ => Fault::OutputFailed(error.to_string()).into(),
     }
 }

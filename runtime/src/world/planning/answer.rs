@@ -107,8 +107,12 @@ impl World {
         job: fn(&Task, Options) -> std::result::Result<T, TaskError>,
     ) -> Result<T> {
         let (max_states, max_memory) = (Some(request.max_states), budget::room());
+        let free_memory = Some(crate::hosts::free_memory as fn() -> usize);
         let result = self.polled(|poll| {
-            job(&problem.task, Options { max_states, max_memory, poll: Some(&mut |_| poll()), ..Options::default() })
+            job(
+                &problem.task,
+                Options { max_states, max_memory, free_memory, poll: Some(&mut |_| poll()), ..Options::default() },
+            )
         })?;
         result.map_err(|error| self.names(problem).error(error))
     }
