@@ -64,6 +64,8 @@ fn tags_select_and_strictness_fails_on_warnings() {
         let outcome = check(&folder, &[&["mixed.feature", "--json"], options].concat());
         assert_eq!((&features(&outcome)[0]["scenarios"], outcome.code), (&json!(scenarios), Some(code)), "{options:?}");
     }
+    let exported = check(&folder, &["mixed.feature", "--tags", "@vague", "--strict", "--export", "dot"]);
+    assert!(exported.code == Some(1) && exported.stderr.contains("it hums"), "{exported:?}");
     let misspelt = check(&folder, &["mixed.feature", "--tags", "not @bda"]);
     assert_eq!(misspelt.stderr, "warning: no scenario has the tag @bda; did you mean @bad?\n");
 }
@@ -89,6 +91,16 @@ fn a_folder_is_searched_in_order() {
     let found = features(&check(&folder_of(&files), &["all", "all/z.feature", "--json"]));
     let names = Vec::from_iter(found.as_array().unwrap().iter().map(|feature| feature["file"].as_str().unwrap()));
     assert_eq!(names, ["all/a/b.feature", "all/z.feature"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_back_to_a_folder_is_not_followed() {
+    let folder = folder_of(&[("les modèles/a.feature", MIXED)]);
+    for name in ["here", "again"] {
+        std::os::unix::fs::symlink(".", folder.path().join("les modèles").join(name)).unwrap();
+    }
+    assert_eq!(features(&check(&folder, &["les modèles", "--json"])).as_array().unwrap().len(), 1);
 }
 
 #[test]
