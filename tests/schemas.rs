@@ -32,7 +32,8 @@ fn assert_reports(schema: &str, options: &[&str], code: i32, fields: Value) {
     assert_eq!(outcome.code, Some(code));
 
     let text = check(schema, options);
-    assert!(text.stdout.lines().next().unwrap().ends_with(report["verdict"].as_str().unwrap()), "{text:?}");
+    let heading = text.stdout.lines().find(|line| !line.is_empty() && !line.starts_with("With --set ")).unwrap();
+    assert!(heading.ends_with(report["verdict"].as_str().unwrap()), "{text:?}");
     assert_eq!((&*text.stderr, text.code), ("", Some(code)));
 }
 
