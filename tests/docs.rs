@@ -67,9 +67,8 @@ fn run(folder: &Path, line: &str) -> Outcome {
 #[test]
 fn commands_print_what_they_show() {
     let mut failures = Vec::new();
-    // `tests/schemas.rs` has the one page's commands, and `pat build` is only on Linux.
-    let is_left_out =
-        |page: &Path| page.ends_with("schemas.md") || page.ends_with("tools.md") && !cfg!(target_os = "linux");
+    // `pat build` is only on Linux.
+    let is_left_out = |page: &Path| page.ends_with("tools.md") && !cfg!(target_os = "linux");
     for page in common::project_files("docs", 1, "md").into_iter().filter(|page| !is_left_out(page)) {
         let scratch = folder_with_examples();
         for (line, language, text) in blocks(&fs::read_to_string(&page).unwrap()) {

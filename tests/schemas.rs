@@ -92,13 +92,6 @@ fn a_forgetful_return_is_caught_in_two_steps() {
 }
 
 #[test]
-fn the_manual_shows_the_real_report() {
-    let page = project_file("docs/schemas.md");
-    let block = |opening| page.split_once(opening).unwrap().1.split_once("```").unwrap().0;
-    assert_eq!(check(block("```zschema\n"), &[]).stdout, block("$ pat check lift.zschema\n"));
-}
-
-#[test]
 fn a_bounded_search_names_the_variable_that_grows() {
     let fields = json!({"verdict": "ok_bounded", "states": 50, "exhaustive": false, "variable": "n", "depth": 49});
     assert_reports(COUNTER, &["--max-states", "50"], 3, fields);
