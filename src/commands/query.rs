@@ -30,6 +30,11 @@ fn define(command: Command) -> Command {
         path("program", "PROGRAM", "A file of facts and rules").required(true),
         Arg::new("goal").value_name("GOAL").required(true).help("What to ask, such as 'path(a, X), X != a'"),
         path("facts", "DIR", "A folder of .facts, .tsv or .csv files, each named for its predicate").long("facts"),
+        tables::header_option(
+            "header",
+            "Skip the first row of each .csv and .tsv file, or of these predicates' tables",
+        ),
+        tables::header_option("no-header", "Take that row for a fact, whatever it looks like"),
         flag("count", "Print only how many answers there are"),
         flag("why", "Print a proof of each answer or, if there is none, what fails").conflicts_with("count"),
         flag("json", "Print the result as JSON"),
@@ -84,7 +89,7 @@ fn load(world: &mut World, matches: &ArgMatches) -> Result<Goal, Stop> {
     logic.load_text(&path.to_string_lossy(), &decode(path, bytes).map_err(Failure::from)?, Rules::Add)?;
     let goal = Goal::parse("goal", matches.get_one::<String>("goal").expect("it is required"))?;
     let unused = match matches.get_one::<PathBuf>("facts") {
-        Some(folder) => tables::load(logic, &goal, folder)?,
+        Some(folder) => tables::load(logic, &goal, folder, matches)?,
         None => Vec::new(),
     };
     logic.check_defined(&goal, &Vec::from_iter(unused.iter().map(String::as_str)))?;

@@ -6,7 +6,9 @@ use std::{fs, iter};
 
 use pat_compiler::rules::{Clause, Source, Term};
 use pat_runtime::hosts;
-use pat_runtime::world::logic::{Constant, Goal, Logic, LogicError, Rules, Summary, counted};
+use pat_runtime::world::logic::{
+    Constant, Goal, Logic, LogicError, Rules, Summary, counted, plain_name, predicate_for_file,
+};
 
 use super::commands::Operand;
 use super::table::lines_of;
@@ -95,21 +97,23 @@ impl Repl<'_> {
         Ok(())
     }
 
-    /// The file is named after its predicate, in any letter case.
+    /// The file is named after its predicate. The first new fact is shown, in case it is a header.
     pub fn load_table(&mut self, path: &Path) -> Outcome {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let names = self.world.logic().predicates().map(|summary| summary.name.to_string());
-        let known = names.filter(|name| name.eq_ignore_ascii_case(&stem)).max_by_key(|name| *name == stem);
-        let is_capitalised = stem.starts_with(|c: char| c.is_ascii_uppercase());
-        let name = known.unwrap_or_else(|| if is_capitalised { stem.to_ascii_lowercase() } else { stem.to_string() });
-        if Term::Text(name.to_string()).to_string() != name {
-            let hint = Some("name the file with a lower-case letter and then letters, digits or `_`".to_owned());
+        let is_name = |name: &str| Term::Text(name.to_owned()).to_string() == name;
+        let known = self.world.logic().names();
+        let fresh = || if is_name(&stem) { stem.to_string() } else { plain_name(&stem) };
+        let name = predicate_for_file(&stem, known).map_or_else(fresh, str::to_owned);
+        if !is_name(&name) {
+            let hint = Some(format!("name it yourself, with load_facts(\"name\", {:?})", path.to_string_lossy()));
             return Err(Failure::Other { message: format!("a predicate cannot be called `{stem}`"), hint }.into());
         }
+        let before = self.world.logic().facts(&name).count();
         let load = hosts::find("load_facts").expect("the runtime has this host").host();
         let added = load.call(self.world, &mut [(*name).into(), (*path.to_string_lossy()).into()])?;
         let added = added.as_int().unwrap_or_default() as usize;
-        self.say(format!("added {} to `{name}`", counted(added, "fact")))
+        let first = self.world.logic().facts(&name).nth(before).map(|fact| format!(", starting with {fact}"));
+        self.say(format!("added {} to `{name}`{}", counted(added, "fact"), first.unwrap_or_default()))
     }
 
     pub fn describe_predicate(&mut self, name: &str) -> Option<String> {

@@ -98,11 +98,25 @@ fn a_script_loads_a_table_without_its_header() {
 }
 
 #[test]
-fn a_number_that_is_read_as_text_is_pointed_out() {
-    for (table, cell) in [("a,1\nb,12.0", "12.0"), ("a,1\nb,\nc,2", ""), ("a,1\nb,(3)", "(3)"), ("a,2.5", "2.5")] {
-        let stderr = query("", table, &["edge(X, Y)"]).stderr;
-        assert!(stderr.contains(&format!("\"{cell}\" is text")), "{table}: {stderr}");
-    }
+fn a_cell_that_is_no_integer_never_passes_for_one() {
+    assert_refused(query("", "a,1\nb,(3)", &["edge(X, Y)"]), &["edge.csv:2", "\"(3)\"", "plain numbers"]);
+    assert_refused(query("", "a,1\nb,\nc,20", &["edge(X, Y), Y > 9"]), &["goal:1:13", "`X != \"\"`"]);
+    assert_refused(query("", "a,2.5", &["edge(X, Y), Y > 9"]), &["\"2.5\" is text"]);
+    assert_prints(query("", "a,1\nb,\nc,20", &["edge(X, Y), Y > 9, Y != \"\""]), "c\t20\n");
+}
+
+#[test]
+fn options_settle_a_doubtful_header() {
+    let count =
+        |options: &[&str]| query("", "Von,Nach\na,b\nb,c\nc,d", &[&["edge(X, Y)", "--count"], options].concat());
+    assert_refused(count(&[]), &["edge.csv:1", "--header"]);
+    assert_prints(count(&["--header"]), "3\n");
+    assert_prints(count(&["--header", "--no-header=edge"]), "4\n");
+    assert_refused(count(&["--header", "--no-header"]), &["both"]);
+    assert_refused(count(&["--header=egde"]), &["`egde`"]);
+    assert_prints(query("p(Von) :- edge(Von, Nach).", "Von,Nach\na,b\nb,c\nc,d", &["p(X)"]), "a\nb\nc\n");
+    let script = r#"print(load_facts("p", "p.csv", {header: true}))"#;
+    assert_prints(run_with(&[("main.patlang", script), ("p.csv", "Wer\nAnn\n")], &["main.patlang"]), "1\n");
 }
 
 #[test]

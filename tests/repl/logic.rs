@@ -107,14 +107,14 @@ fn a_table_is_loaded_as_the_predicate_that_it_is_named_after() {
         ("Edge.CSV", "\u{feff}a,\"b, c\"\r\n"),
         ("edge.facts", "x\t1\n"),
         ("bad.tsv", "a\tb\nc\n"),
-        ("My data.csv", "a"),
+        ("Données d'été.csv", "a"),
+        ("2027.csv", "a"),
     ];
-    session_in(
-        folder_of(&files).path(),
-        ":load Edge.CSV\n:load edge.facts\n:load bad.tsv\n:load My data.csv\n:facts edge",
-    )
-    .shows(
-        &["added 1 fact to `edge`", "added 1 fact to `edge`", "edge(a, \"b, c\").", "edge(x, 1)."],
-        &["bad.tsv:2", "cannot be called `My data`"],
-    );
+    let input = ":load Edge.CSV\n:load edge.facts\n:load bad.tsv\n:load Données d'été.csv\n:load 2027.csv";
+    let loaded = [
+        "added 1 fact to `edge`, starting with edge(a, \"b, c\")",
+        "added 1 fact to `edge`, starting with edge(x, 1)",
+        "added 1 fact to `donnees_d_ete`, starting with donnees_d_ete(a)",
+    ];
+    session_in(folder_of(&files).path(), input).shows(&loaded, &["bad.tsv:2", "cannot be called `2027`"]);
 }

@@ -13,6 +13,8 @@ use hashbrown::HashMap;
 use string_interner::symbol::SymbolU32;
 use string_interner::{DefaultStringInterner, Symbol};
 
+use crate::Fault;
+
 const TEXT: u32 = 0b10 << 30;
 const LARGE: u32 = 0b11 << 30;
 const NUMBER: u32 = (1 << 30) - 1;
@@ -22,6 +24,26 @@ const NUMBER: u32 = (1 << 30) - 1;
 pub enum Constant<'a> {
     Integer(i64),
     Text(&'a str),
+}
+
+/// Only constants on one scale can be ranked. Otherwise a blank or an `n/a` would pass `Age >= 18`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Integers,
+    Words,
+}
+
+impl Constant<'_> {
+    /// `None` for text such as `-3.5`, `1,200` or `$5`: a number to a reader, which its bytes would misplace.
+    pub fn scale(self) -> Option<Scale> {
+        let Constant::Text(text) = self else { return Some(Scale::Integers) };
+        let bare = text.trim_matches(['$', '€', '£', '¥', '%', '(', ')', '-', '−', ' ', '\u{a0}']);
+        let is_number = bare.ends_with(|c: char| c.is_ascii_digit())
+            && bare.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
+            && bare.matches('.').count() < 2
+            && (bare.len() < text.len() || bare.contains(['.', ',']));
+        (!is_number).then_some(Scale::Words)
+    }
 }
 
 /// A constant as one database knows it. Equal constants have equal values.
@@ -112,6 +134,20 @@ impl Constants {
         match (left.as_small(), right.as_small()) {
             (Some(left), Some(right)) => left.cmp(&right),
             _ => self.get(left).cmp(&self.get(right)),
+        }
+    }
+
+    /// The order of two values for `<`, `min` and the like.
+    #[inline]
+    pub fn rank(&self, left: Value, right: Value) -> Result<Ordering, Fault> {
+        if !left.is_text() && !right.is_text() {
+            return Ok(self.compare(left, right));
+        }
+        let constants = [left, right].map(|value| self.get(value));
+        match constants.map(Constant::scale) {
+            [Some(Scale::Words), Some(Scale::Words)] => Ok(constants[0].cmp(&constants[1])),
+            [Some(Scale::Integers), _] | [_, None] => Err(Fault::Unranked(right)),
+            _ => Err(Fault::Unranked(left)),
         }
     }
 

@@ -172,11 +172,6 @@ impl Database {
         facts.live_rows().map(|row| facts.row(row))
     }
 
-    /// The last `rows` facts stored, column by column. None of them may have been retracted.
-    pub fn newest_columns(&self, predicate: Predicate, rows: usize) -> Vec<&[Value]> {
-        self.stored[predicate.index()].columns.iter().map(|column| &column[column.len() - rows..]).collect()
-    }
-
     pub fn fact_count(&self, predicate: Predicate) -> usize {
         self.stored[predicate.index()].len()
     }

@@ -32,8 +32,8 @@ pub enum Fault {
     Overflow,
     DivisionByZero,
     NotAnInteger(Value),
-    /// Text such as `3.5` was to be ranked among numbers, where its bytes would put it in the wrong place.
-    Decimal(Value),
+    /// Text was to be ranked, but has no [`Scale`](crate::Scale) in common with the other value.
+    Unranked(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,8 @@ pub enum Flaw {
     Header,
     /// The last row may be a fact, or the sum of the others.
     Total,
+    /// A column has integers, and this cell, which is one in another notation, such as `(3)` or `1,200`.
+    Numeral(Value),
     /// Neither UTF-8, nor UTF-16 with a byte-order mark.
     Encoding,
 }

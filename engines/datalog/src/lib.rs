@@ -1,11 +1,11 @@
 //! A Datalog engine with stratified negation, arithmetic and aggregates. It knows no syntax: rules and errors are data.
 //!
 //! ```
-//! use pat_datalog::{Atom, Budget, Constant, Database, Format, Label, Literal, Rule, Term, Variable};
+//! use pat_datalog::{Atom, Budget, Constant, Database, FirstRow, Format, Label, Literal, Rule, Term, Variable};
 //!
 //! let mut database = Database::new();
 //! let [edge, path] = ["edge", "path"].map(|name| database.predicate(name));
-//! database.load(edge, b"a,b\nb,c\nc,a\nd,a\n", Format::Csv)?;
+//! database.load(edge, b"a,b\nb,c\nc,a\nd,a\n", Format::Csv, FirstRow::Fact)?;
 //!
 //! let [x, y, z] = [0, 1, 2].map(|number| Term::Variable(Variable(number)));
 //! let atom = |predicate, terms: [Term; 2]| Atom { predicate, terms: terms.into(), label: Label(0) };
@@ -53,7 +53,7 @@ mod why_not;
 pub use answers::Answers;
 pub use budget::{Budget, Progress};
 pub use clause::MAX_LITERALS;
-pub use constant::{Constant, Value};
+pub use constant::{Constant, Scale, Value};
 pub use database::Database;
 pub use error::{Error, Fault, Flaw};
 pub use join::Parallelism;
@@ -62,6 +62,6 @@ pub use rule::{
     Variable,
 };
 pub use storage::MAX_ROWS;
-pub use table::Format;
+pub use table::{FirstRow, Format};
 pub use why::{Proof, ProofStep, Reason};
 pub use why_not::{Attempt, Outcome};

@@ -23,6 +23,7 @@ impl Problem {
             Fault::NegationInCycle => Mistake::NegationInCycle,
             Fault::TooManyVariables => Mistake::TooManyVariables,
             Fault::CostOutOfRange | Fault::NotAnInteger(_) => Mistake::BadCost,
+            Fault::Unranked(_) => unreachable!("PDDL ranks no objects"),
             Fault::Unbound(_) | Fault::Rebound(_) => unreachable!("each variable is new, and is bound by its type"),
         })
     }

@@ -74,7 +74,7 @@ pub fn plan(task: &Task, options: Options) -> Result<Outcome, TaskError> {
     }
 }
 
-/// Finds the faults that show without grounding: all but [`Fault::NotAnInteger`] and [`Fault::CostOutOfRange`].
+/// Finds the faults that show without grounding: all but those that depend on the values of variables.
 pub fn check(task: &Task) -> Result<(), TaskError> {
     scope::check(task)?;
     ground::Roles::of(task).map(drop)

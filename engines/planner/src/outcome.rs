@@ -100,6 +100,8 @@ pub enum Fault {
     NegationInCycle,
     /// An amount is bound to an object that [`Task::integers`] lacks.
     NotAnInteger(Object),
+    /// An instance that may apply ranks these objects, which share none of [`Task::scales`].
+    Unranked([Object; 2]),
     /// A cost is negative, or above [`MAX_COST`](crate::MAX_COST).
     CostOutOfRange,
 }

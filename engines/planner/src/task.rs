@@ -135,7 +135,19 @@ pub struct Task {
     pub fluents: BTreeMap<Fluent, i64>,
     /// The objects that stand for integers.
     pub integers: BTreeMap<Object, i64>,
+    /// By object. Two can be ranked only if they have the same scale. With no entries, any two can.
+    pub scales: Vec<Option<u8>>,
     pub goal: Condition,
+}
+
+impl Task {
+    /// `None` if it ranks objects that share no scale.
+    pub(crate) fn compare(&self, left: Object, comparison: Comparison, right: Object) -> Option<bool> {
+        let [first, second] = [left, right].map(|object| self.scales.get(object.0 as usize));
+        let is_meaningful =
+            matches!(comparison, Comparison::Equal | Comparison::Unequal) || first == second && first != Some(&None);
+        is_meaningful.then(|| comparison.holds(left, right))
+    }
 }
 
 impl Amount {

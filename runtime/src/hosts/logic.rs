@@ -2,11 +2,11 @@
 
 use pat_compiler::rules::{Clause, Term};
 
-use super::{Host, Rest, host};
+use super::{Host, Rest, host, options};
 use crate::error::{Result, fail};
 use crate::value::{List, LogicVariable, Map, Text, Value};
 use crate::world::World;
-use crate::world::logic::{Goal, Rules, values};
+use crate::world::logic::{Format, Goal, Rules, TableFile, values};
 
 pub const HOSTS: &[Host] = &[
     host!(logic_var(name), "A variable for atoms. The one called `_` matches anything."),
@@ -15,8 +15,11 @@ pub const HOSTS: &[Host] = &[
     host!(fact(pred, args), "Stores a fact, unless it is there already."),
     host!(rule_add(pred, args, body), "Adds a rule, or a fact if `body` is empty."),
     host!(load_rules(text, name), "Adds the clauses of Datalog text. Errors call it `name`."),
-    host!(load_facts(pred, path), "Stores each row of a `.facts`, `.tsv` or `.csv` file. Gives how many were new.")
-        .needs(crate::Capability::Files),
+    host!(
+        load_facts(pred, path, options),
+        "Stores each row of a `.facts`, `.tsv` or `.csv` file. Gives how many were new."
+    )
+    .needs(crate::Capability::Files),
     host!(retract(pred, args), "Removes the stored facts that match, and gives how many there were."),
     host!(retract_rules(pred), "Removes the predicate's rules, and gives how many there were."),
     host!(solve(pred, args), "`args` filled in, once for each distinct answer."),
@@ -57,17 +60,20 @@ fn load_rules(world: &mut World, text: Text, name: Option<Text>) -> Result<()> {
     Ok(world.logic_mut()?.load_text(name.as_deref().unwrap_or("rules"), &text, Rules::Add)?)
 }
 
-fn load_facts(world: &mut World, predicate: Text, path: Text) -> Result<usize> {
+fn load_facts(world: &mut World, predicate: Text, path: Text, given: Option<Value>) -> Result<usize> {
     let name = values::atom_of(&predicate, [])?.predicate;
-    let Some(format) = crate::world::logic::Format::of_file(path.as_str().as_ref()) else {
+    let Some(format) = Format::of_file(path.as_str().as_ref()) else {
         fail!("a table of facts is a .facts, .tsv or .csv file, and `{path}` is none of these");
     };
-    let bytes = super::files::read(world, &path, 0, u64::MAX)?;
-    let added = world.logic_mut()?.load_table(&name, &path, &bytes, format)?;
-    if let Some(warning) = world.logic().table_warning(&name, &path, added) {
-        world.streams.write_error(warning);
+    let mut header = None;
+    for (option, value) in options::named("a table's options", &given.unwrap_or_default())? {
+        match option.as_str() {
+            "header" => header = Some(options::read_bool(&option, &value)?),
+            _ => fail!("there is no option `{option}`; load_facts has only `header`"),
+        }
     }
-    Ok(added)
+    let bytes = &super::files::read(world, &path, 0, u64::MAX)?;
+    Ok(world.logic_mut()?.load_table(&name, &TableFile { name: &path, bytes, format, header })?)
 }
 
 fn retract(world: &mut World, predicate: Text, arguments: Rest) -> Result<usize> {

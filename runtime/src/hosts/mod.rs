@@ -26,6 +26,7 @@ mod members;
 mod numerals;
 mod objects;
 mod operators;
+pub(crate) mod options;
 pub(crate) mod ordinary;
 mod parallel;
 mod planning;

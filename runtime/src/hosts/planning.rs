@@ -66,11 +66,11 @@ fn plan_numeric(world: &mut World, goal: List, tests: List) -> Result<List> {
     world.plan(&Request::new(&goal)?.with_tests(&tests)?)
 }
 
-fn plan_with_state(world: &mut World, goal: List, options: Option<List>) -> Result<Vec<Value>> {
+fn plan_with_state(world: &mut World, goal: List, options: Option<Value>) -> Result<Vec<Value>> {
     world.plan_with_state(&Request::new(&goal)?.with_options(options)?)
 }
 
-fn plan_why_not(world: &mut World, goal: List, options: Option<List>) -> Result<Vec<String>> {
+fn plan_why_not(world: &mut World, goal: List, options: Option<Value>) -> Result<Vec<String>> {
     world.why_no_plan(&Request::new(&goal)?.with_options(options)?)
 }
 

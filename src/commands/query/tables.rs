@@ -3,25 +3,55 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pat_runtime::world::logic::{Format, Goal, Logic};
+use clap::{Arg, ArgAction, ArgMatches};
+use pat_runtime::world::logic::{Format, Goal, Logic, TableFile, predicate_for_file};
 
 use super::Stop;
-use crate::failure::{Failure, write_to_stderr};
+use crate::failure::Failure;
+
+const HEADER_OPTIONS: [&str; 2] = ["header", "no-header"];
+
+/// `--header` or `--no-header`.
+pub(super) fn header_option(name: &'static str, help: &'static str) -> Arg {
+    let tables = Arg::new(name).long(name).value_name("PREDICATE").value_delimiter(',');
+    tables.num_args(0..=1).require_equals(true).action(ArgAction::Append).requires("facts").help(help)
+}
+
+/// What the options say of the first row of a predicate's table. One that names the predicate counts for more.
+fn has_header(matches: &ArgMatches, predicate: &str, format: Format) -> Result<Option<bool>, Failure> {
+    let [yes, no] = HEADER_OPTIONS.map(|option| {
+        let mut named = matches.get_many::<String>(option)?;
+        let is_general = named.len() == 0 && format != Format::Facts;
+        named.any(|name| name == predicate).then_some(2).or(is_general.then_some(1))
+    });
+    if yes.is_some() && yes == no {
+        return Err(Failure::new(format!("both --header and --no-header are given for `{predicate}`")));
+    }
+    Ok(yes.or(no).map(|_| yes > no))
+}
 
 /// Loads each table that is named for a predicate of the program or the goal. Gives the names of the others.
-pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path) -> Result<Vec<String>, Stop> {
+pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path, matches: &ArgMatches) -> Result<Vec<String>, Stop> {
     let (predicates, mut unused) = (logic.mentioned(goal), Vec::new());
+    let mut named = HEADER_OPTIONS.into_iter().filter_map(|option| matches.get_many::<String>(option)).flatten();
+    if let Some(name) = named.find(|name| !predicates.contains(*name)) {
+        return Err(Failure::new(format!("neither the program nor the goal has a predicate `{name}`")).into());
+    }
     for path in files(folder).map_err(|error| unreadable(folder, &error))? {
         let (Some(format), Some(stem)) = (Format::of_file(&path), path.file_stem()) else { continue };
-        let stem = stem.to_string_lossy();
-        let in_any_case = || predicates.iter().find(|name| name.eq_ignore_ascii_case(&stem));
-        let Some(predicate) = predicates.get(&*stem).or_else(in_any_case) else {
+        let (stem, name) = (stem.to_string_lossy(), &path.to_string_lossy());
+        // Editors and archivers leave such files beside the real ones.
+        let is_hidden = stem.starts_with(['.', '~']);
+        let Some(predicate) = predicate_for_file(&stem, predicates.iter().map(String::as_str)).filter(|_| !is_hidden)
+        else {
             unused.push(stem.into_owned());
             continue;
         };
-        let (bytes, file) = (fs::read(&path).map_err(|error| unreadable(&path, &error))?, path.to_string_lossy());
-        let added = logic.load_table(predicate, &file, &bytes, format)?;
-        logic.table_warning(predicate, &file, added).inspect(|warning| write_to_stderr(warning));
+        let bytes = &fs::read(&path).map_err(|error| unreadable(&path, &error))?;
+        logic.load_table(
+            predicate,
+            &TableFile { name, bytes, format, header: has_header(matches, predicate, format)? },
+        )?;
     }
     Ok(unused)
 }

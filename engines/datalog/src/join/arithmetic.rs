@@ -22,11 +22,8 @@ impl Runner<'_> {
             (Some((left, right)), _) => {
                 let (left, right) = (reader(left, batch), reader(right, batch));
                 selection.set(positions.map(|row| {
-                    let (left, right) = (left(row), right(row));
-                    if left.is_text() || right.is_text() {
-                        faults.extend(misranked(left, right, constants).map(|fault| (row, fault, *label)));
-                    }
-                    comparator.accepts(constants.compare(left, right)) && faults.last().is_none_or(|last| last.0 != row)
+                    let order = constants.rank(left(row), right(row));
+                    order.map_err(|fault| faults.push((row, fault, *label))).is_ok_and(|it| comparator.accepts(it))
                 }));
             }
             (None, _) => selection.set(positions.map(|row| {
@@ -74,7 +71,7 @@ fn evaluate<'a>(
 ) -> Result<Constant<'a>, Fault> {
     let ranks = !matches!(comparator, Comparator::Equal | Comparator::NotEqual);
     match expression.term().map(|term| reader(term, batch)(row)) {
-        Some(value) if ranks && is_decimal(value, constants) => Err(Fault::Decimal(value)),
+        Some(value) if ranks && value.is_text() => Err(Fault::Unranked(value)),
         Some(value) => Ok(constants.get(value)),
         None => calculate(expression, batch, row, constants).map(Constant::Integer),
     }
@@ -95,23 +92,6 @@ pub(super) fn integer(value: Value, constants: &Constants) -> Result<i64, Fault>
         Constant::Integer(integer) => Ok(integer),
         Constant::Text(_) => Err(Fault::NotAnInteger(value)),
     }
-}
-
-/// The fault in ranking two values, if both are numbers to a reader and one is text to the engine.
-fn misranked(left: Value, right: Value, constants: &Constants) -> Option<Fault> {
-    let is_number = |value: Value| !value.is_text() || is_decimal(value, constants);
-    (is_number(left) && is_number(right)).then(|| Fault::Decimal(if left.is_text() { left } else { right }))
-}
-
-/// Whether it is text such as `-3.5`, `3,5` or `1,200.50`.
-#[inline]
-pub(super) fn is_decimal(value: Value, constants: &Constants) -> bool {
-    let Some(Constant::Text(text)) = value.is_text().then(|| constants.get(value)) else { return false };
-    let digits = text.strip_prefix('-').unwrap_or(text);
-    digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
-        && digits.ends_with(|c: char| c.is_ascii_digit())
-        && digits.contains(['.', ','])
-        && digits.matches('.').count() < 2
 }
 
 impl Operator {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::arithmetic::{integer, is_decimal};
+use super::arithmetic::integer;
 use super::batch::{Batch, Level};
 use super::plan::FoldStep;
 use super::run::{Faults, Runner};
@@ -104,10 +104,14 @@ fn accumulate(fold: &FoldStep, matches: &Batch, accumulators: &mut [Accumulator]
             Function::Min(_) => Ordering::Less,
             Function::Max(_) => Ordering::Greater,
         };
-        let decimal = values.clone().find(|&value| is_decimal(value, constants));
-        accumulator.fault = accumulator.fault.or(decimal.map(Fault::Decimal));
-        let choose = |best, value| if constants.compare(value, best) == better { value } else { best };
-        accumulator.best = accumulator.best.into_iter().chain(values).reduce(choose);
+        for value in values {
+            let best = accumulator.best.get_or_insert(value);
+            match constants.rank(value, *best) {
+                Ok(order) if order == better => *best = value,
+                Ok(_) => {}
+                Err(fault) => _ = accumulator.fault.get_or_insert(fault),
+            }
+        }
     }
 }
 

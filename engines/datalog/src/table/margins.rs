@@ -5,7 +5,8 @@
 
 use csv::ByteRecord;
 
-use super::{Located, Table, filled};
+use super::heading::{has_digit, is_heading, is_number, is_over_numbers, stands_out};
+use super::{FirstRow, Located, Table, filled};
 use crate::Flaw;
 
 /// How many rows at the top are looked at.
@@ -13,12 +14,6 @@ pub(super) const SAMPLE: usize = 64;
 
 /// How far below the first wide row a header is looked for.
 const PREAMBLE: usize = 8;
-
-/// What columns are often called.
-const HEADINGS: &str = "age amount balance category child city code column cost count country customer date \
-    department description destination distance dst email employee from group id item key label length level manager \
-    name number owner parent person price product qty quantity rank role salary score size source src status target \
-    title to total type user value weight year";
 
 struct Row {
     offset: usize,
@@ -29,26 +24,38 @@ struct Row {
 
 impl Table<'_> {
     /// The offset at which the facts start.
-    pub(super) fn start_of_data(&self, predicate: &str) -> Result<usize, Located> {
-        let records = self.reader().into_byte_records().flatten().filter(|record| filled(record) > 0);
-        let rows: Vec<Row> = records.take(SAMPLE).map(|record| self.row(&record)).collect();
+    pub(super) fn start_of_data(&self, told: FirstRow) -> Result<usize, Located> {
+        let rows: Vec<Row> = self.records().take(SAMPLE).map(|record| self.row(&record)).collect();
         let titles = rows.iter().position(|row| row.fields.len() > 1).filter(|_| self.width > 1).unwrap_or(0);
         let [first, below @ ..] = &rows[titles..] else { return Ok(self.start) };
+        let after_first = below.first().map_or(self.end, |row| row.offset);
+        let names = match told {
+            FirstRow::Header => return Ok(after_first),
+            FirstRow::Fact => return Ok(self.start),
+            FirstRow::Unknown { names } => names,
+        };
 
-        let is_heading = |field: &String| is_heading(field, predicate);
-        let over_numbers = headings_over_numbers(first, below);
-        if first.fields.len() <= self.width && over_numbers.iter().copied().any(is_heading) {
-            return Ok(below[0].offset);
+        let is_heading = |field: &str| is_heading(field, names);
+        let names_numbers = |row, below| unlike(row, below, is_over_numbers).any(is_heading);
+        let fits = first.fields.len() <= self.width;
+        if fits && names_numbers(first, below) {
+            return Ok(after_first);
         }
         // No spreadsheet saves a `.facts` file, so there a doubtful row is data.
         if !self.quoting {
             return Ok(self.start);
         }
-        let recurs = |field| below.iter().any(|row| row.fields.contains(field));
-        let names_columns = first.fields.iter().all(|name| is_heading(name) && !recurs(name));
-        let is_above_header = (1..below.len().min(PREAMBLE))
-            .any(|next| headings_over_numbers(&below[next - 1], &below[next..]).into_iter().any(is_heading));
-        let is_header = !over_numbers.is_empty() || names_columns || is_above_header;
+        let is_unique = |field: &String| !below.iter().any(|row| row.fields.contains(field));
+        let is_apart = first.fields.iter().all(|field| !field.is_empty() && is_unique(field));
+        let names_columns = is_apart && first.fields.iter().all(|field| is_heading(field));
+        let is_odd = is_apart && unlike(first, below, stands_out).any(|field| !has_digit(field));
+        let is_above_header =
+            (1..below.len().min(PREAMBLE)).any(|next| names_numbers(&below[next - 1], &below[next..]));
+        if fits && names_columns && is_odd && !is_above_header && self.width > 1 {
+            return Ok(after_first);
+        }
+        let is_header =
+            names_columns || is_odd || is_above_header || unlike(first, below, is_over_numbers).next().is_some();
         let top = &rows[0];
         let is_phrase = top.fields.len() == 1 && top.fields[0].contains(' ');
         let is_title = match titles {
@@ -91,27 +98,11 @@ impl Table<'_> {
     }
 }
 
-/// The words of a row with no number in it that have nothing but numbers under them.
-fn headings_over_numbers<'a>(row: &'a Row, below: &[Row]) -> Vec<&'a String> {
-    let is_over_numbers = |column: usize| {
-        let mut cells = below.iter().filter_map(|row| row.fields.get(column)).filter(|cell| !cell.is_empty());
-        cells.next().is_some_and(|cell| is_number(cell)) && cells.all(|cell| is_number(cell))
-    };
-    if row.fields.iter().any(|field| is_number(field)) {
-        return Vec::new();
-    }
-    let words = row.fields.iter().enumerate().filter(|(_, field)| field.chars().any(char::is_alphabetic));
-    words.filter(|&(column, _)| is_over_numbers(column)).map(|(_, field)| field).collect()
-}
-
-/// As in `Age`, `user_id` and `Price (EUR)`.
-fn is_heading(field: &str, predicate: &str) -> bool {
-    let without_unit = field.split('(').next().unwrap_or_default();
-    let noun = without_unit.trim_end().rsplit([' ', '_']).next().unwrap_or_default();
-    HEADINGS.split(' ').chain([predicate]).any(|heading| heading.eq_ignore_ascii_case(noun))
-}
-
-/// In any notation, dates included.
-fn is_number(field: &str) -> bool {
-    field.contains(|c: char| c.is_ascii_digit()) && !field.chars().any(char::is_alphabetic)
+/// The fields of a row with no number in it that `differ` from the cells under them, blanks aside.
+fn unlike<'a>(row: &'a Row, below: &'a [Row], differ: fn(&str, &[&str]) -> bool) -> impl Iterator<Item = &'a str> {
+    let is_words = !row.fields.iter().any(|field| is_number(field));
+    row.fields.iter().enumerate().filter_map(move |(column, field)| {
+        let cells = below.iter().filter_map(|row| row.fields.get(column)).filter(|cell| !cell.is_empty());
+        (is_words && differ(field, &Vec::from_iter(cells.map(String::as_str)))).then_some(field.as_str())
+    })
 }

@@ -1,6 +1,8 @@
 //! Loading tables of facts, as people and spreadsheets save them.
 
+mod heading;
 mod margins;
+mod numerals;
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -32,9 +34,26 @@ impl Format {
     }
 }
 
+/// What the caller knows of the top of a table.
+#[derive(Clone, Copy, Debug)]
+pub enum FirstRow<'a> {
+    /// It names the columns, below any titles.
+    Header,
+    /// Every row is a fact, whatever it looks like.
+    Fact,
+    /// The table itself must show which. A header may well use these names.
+    Unknown { names: &'a [&'a str] },
+}
+
 impl Database {
     /// Adds all of a table's rows or, on an error, none, and gives how many were new. An empty table still defines.
-    pub fn load(&mut self, predicate: Predicate, bytes: &[u8], format: Format) -> Result<usize, Error> {
+    pub fn load(
+        &mut self,
+        predicate: Predicate,
+        bytes: &[u8],
+        format: Format,
+        first: FirstRow,
+    ) -> Result<usize, Error> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let locate = |(flaw, offset)| Error::Table { flaw, line: line_at(&text, offset) };
         if malformed {
@@ -42,9 +61,12 @@ impl Database {
         }
         let arity = self.arity(predicate);
         let table = Table::new(&text, format, arity);
-        let table = Table { start: table.start_of_data(self.name(predicate)).map_err(locate)?, ..table };
-        table.check_last_row().map_err(locate)?;
+        let table = Table { start: table.start_of_data(first).map_err(locate)?, ..table };
+        if !matches!(first, FirstRow::Fact) {
+            table.check_last_row().map_err(locate)?;
+        }
         let mut parts = table.read_all(&mut self.constants, self.parallelism).map_err(locate)?;
+        table.check_numerals(&parts, &self.constants).map_err(locate)?;
         let rows = parts.iter().map(|part| part.rows).sum();
         if rows == 0 {
             self.declare(predicate);
@@ -96,8 +118,7 @@ impl<'a> Table<'a> {
         };
         let with = |&separator: &u8| {
             let table = Table { text, start, end: text.len(), separator, quoting: format != Format::Facts, width: 0 };
-            let rows = table.reader().into_byte_records().flatten().filter(|record| filled(record) > 0);
-            let rows: Vec<_> = rows.take(margins::SAMPLE).collect();
+            let rows: Vec<_> = table.records().take(margins::SAMPLE).collect();
             // A title does not show the separator.
             let first = rows.iter().find(|row| row.len() > 1).or(rows.first());
             let width = arity.or(first.map(ByteRecord::len)).unwrap_or_default();
@@ -113,6 +134,11 @@ impl<'a> Table<'a> {
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
         builder.from_reader(&self.text.as_bytes()[self.start..self.end])
+    }
+
+    /// The rows that are not blank.
+    fn records(&self) -> impl Iterator<Item = ByteRecord> + use<'a> {
+        self.reader().into_byte_records().flatten().filter(|record| filled(record) > 0)
     }
 
     #[inline]

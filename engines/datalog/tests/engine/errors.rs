@@ -62,7 +62,7 @@ fn an_undefined_predicate_is_empty_unless_checked() {
     let (goal, predicate) = (club.atom("ok(X)"), club.predicate("baned"));
     assert_eq!(club.ask("ok(X)"), "a");
     assert_eq!(club.check_defined(&goal), Err(Error::Undefined { predicate, at: Label(12) }));
-    club.load(predicate, b"", Format::Facts).unwrap();
+    club.load(predicate, b"", Format::Facts, FirstRow::Fact).unwrap();
     assert_eq!(club.check_defined(&goal), Ok(()));
 }
 
@@ -95,10 +95,25 @@ fn a_decimal_is_not_ranked_by_its_bytes() {
     for (number, body) in ranking.into_iter().enumerate() {
         prices.state(&format!("p{number}(Y) :- {body}.")).unwrap();
         let outcome = prices.try_ask(&format!("p{number}(Y)"));
-        assert!(matches!(outcome, Err(Error::Arithmetic { fault: Fault::Decimal(_), .. })), "{body}");
+        assert!(matches!(outcome, Err(Error::Arithmetic { fault: Fault::Unranked(_), .. })), "{body}");
     }
-    prices.state("fine(X) :- price(Y), word(W), n(X), Y < W, Y != X + 1.").unwrap();
+    prices.state("fine(X) :- price(Y), n(X), Y != X + 1.").unwrap();
     assert_eq!(prices.try_ask("fine(X)"), prices.try_ask("n(X)"));
+}
+
+#[test]
+fn text_is_not_ranked_among_integers_unless_a_guard_leaves_it_out() {
+    let mut ages = database("age(a, 30). age(b, unknown). limit(18).");
+    for (number, body) in
+        ["age(_, N), N >= 18", "age(_, N), limit(M), M < N", "N = max A : { age(_, A) }"].iter().enumerate()
+    {
+        ages.state(&format!("p{number}(N) :- {body}.")).unwrap();
+        let fault = Fault::Unranked(ages.intern(Constant::Text("unknown")));
+        let outcome = ages.try_ask(&format!("p{number}(N)"));
+        assert!(matches!(outcome, Err(Error::Arithmetic { fault: found, .. }) if found == fault), "{body}");
+    }
+    ages.state("adult(P) :- age(P, N), N >= 18, N != unknown, P < b.").unwrap();
+    assert_eq!(ages.ask("adult(P)"), "a");
 }
 
 #[test]

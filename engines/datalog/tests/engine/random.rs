@@ -23,7 +23,7 @@ impl Generator {
         let mut rng = Rng::with_seed(seed);
         let arities = (0..PREDICATES).map(|_| [0, 1, 1, 2, 2, 2, 2, 2, 3, 3][rng.usize(..10)]).collect();
         // Each choice leads sets and indexes to other layouts.
-        let choices: [&[_]; _] = [&["0", "1", "2", "3"], &["0", "1", "-2", "900", "5000000000"], &["1", "a", "b", "c"]];
+        let choices: [&[_]; _] = [&["0", "1", "2", "3"], &["0", "1", "-2", "900", "5000000000"], &["a", "b", "c", "d"]];
         let choice = rng.usize(..3);
         Generator { rng, arities, constants: choices[choice], numeric: choice < 2 }
     }

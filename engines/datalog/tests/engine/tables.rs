@@ -6,7 +6,7 @@ use crate::notation::{Notation, database};
 
 fn load_into(mut database: Database, bytes: &[u8], format: Format) -> Result<String, Error> {
     let predicate = database.predicate("t");
-    let loaded = database.load(predicate, bytes, format);
+    let loaded = database.load(predicate, bytes, format, FirstRow::Unknown { names: &["t", "HomeTown"] });
     assert_eq!(database.fact_count(predicate), loaded.clone().unwrap_or(0));
     let rows =
         database.facts(predicate).map(|row| row.map(|value| database.show([value])).collect::<Vec<_>>().join("|"));
@@ -64,7 +64,7 @@ fn a_field_is_an_integer_only_if_it_prints_back_the_same() {
     let mut database = Database::new();
     let predicate = database.predicate("t");
     let fields = "0 -9223372036854775808 9223372036854775807 9223372036854775808 007 -0 +1 1.5 -";
-    database.load(predicate, fields.replace(' ', "\n").as_bytes(), Format::Facts).unwrap();
+    database.load(predicate, fields.replace(' ', "\n").as_bytes(), Format::Facts, FirstRow::Fact).unwrap();
     let integers =
         database.facts(predicate).flatten().filter(|&value| matches!(database.constant(value), Constant::Integer(_)));
     assert_eq!(integers.count(), 3);
@@ -90,6 +90,10 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
         ("Person,Details\nname,age\nann,5\n", Flaw::Header, 1),
         ("Exported,2027-01-04\nname,age\nann,5\n", Flaw::Header, 1),
         ("name\nann\n", Flaw::Header, 1),
+        ("Wer,Wo\nann,oslo\nbo,rome\ncy,lima\n", Flaw::Header, 1),
+        ("wer,konto\nann,k1\nbo,k2\ncy,k3\n", Flaw::Header, 1),
+        ("Wer,Wo\nAl,Oslo\nBo,Oslo\nCy,Rome\nDi,Rome\nEd,Oslo\nFay,Rome\n", Flaw::Header, 1),
+        ("Person,Home town\nAnn,Oslo\n", Flaw::Header, 1),
         ("Our roads\na;b\n", Flaw::Title, 1),
         ("Roads,\n,\na,b\n", Flaw::Title, 1),
         ("Roads,\nfrom,to\na,b\n", Flaw::Title, 1),
@@ -103,6 +107,35 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
         assert_eq!(load(data.as_bytes(), Format::Csv).unwrap(), data.replace(',', "|").replace('\n', "/"));
     }
     assert_eq!(load(b"ann\tnone\ntotal\t3", Format::Facts).unwrap(), "ann|none/total|3");
+}
+
+#[test]
+fn a_header_over_text_is_skipped_if_it_has_usual_names_and_stands_out() {
+    assert_eq!(load(b"Name,Home town\na,x\nb,y\nc,z\n", Format::Csv).unwrap(), "a|x/b|y/c|z");
+}
+
+#[test]
+fn the_caller_settles_what_the_first_row_is() {
+    for (first, facts) in [(FirstRow::Header, 1), (FirstRow::Fact, 2)] {
+        for table in ["Wer,Wo\nAnn,Oslo", "name,age\nann,5"] {
+            let mut database = Database::new();
+            let predicate = database.predicate("t");
+            assert_eq!(database.load(predicate, table.as_bytes(), Format::Csv, first), Ok(facts));
+        }
+    }
+}
+
+#[test]
+fn an_integer_in_another_notation_is_refused_among_plain_ones() {
+    for cell in ["(3)", "1,200", "1.200.000", "1\u{a0}200", "12.0", "1,200.00", "$5", "+5", "−3", "3-", "1.2E+11"] {
+        let table = format!("a\t1\n\nb\t{cell}\n");
+        let outcome = load(table.as_bytes(), Format::Tsv);
+        assert!(matches!(outcome, Err(Error::Table { flaw: Flaw::Numeral(_), line: 3 })), "{cell}: {outcome:?}");
+        assert_eq!(load(table.as_bytes(), Format::Facts).unwrap(), format!("a|1/b|{cell}"));
+    }
+    for cell in ["", "-", "007", "2.5", "1.234", "n/a", "2027-01-04", "555 1234", "99999999999999999999"] {
+        assert_eq!(load(format!("a\t1\nb\t{cell}\n").as_bytes(), Format::Tsv).unwrap(), format!("a|1/b|{cell}"));
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use super::instantiate::Grounder;
 use super::join::{Binding, Join, Matches, patterns, value};
 use super::{Literals, Proposition, Test};
-use crate::outcome::{Halt, Limit};
+use crate::outcome::{Fault, Halt, Limit, Place, TaskError};
 use crate::task::{Condition, Conjunct};
 use smallvec::SmallVec;
 
@@ -58,7 +58,13 @@ impl Grounder<'_, '_> {
                 self.test(Test { fluent, comparison: *comparison, amount })
             }
             (Condition::Compare(left, comparison, right), _) => {
-                return Ok(comparison.holds(value(*left, binding), value(*right, binding)) == positive);
+                let objects = [left, right].map(|term| value(*term, binding).expect("scopes are checked"));
+                return match self.task.compare(objects[0], *comparison, objects[1]) {
+                    Some(holds) => Ok(holds == positive),
+                    // An explanation asks about part of a condition, which may lack the guard that the whole has.
+                    None if self.place == Place::Goal => Ok(true),
+                    None => Err(TaskError { place: self.place, fault: Fault::Unranked(objects) }.into()),
+                };
             }
             (Condition::Not(inner), _) => return self.require((inner, !positive), binding, literals),
             (Condition::And(parts), true) | (Condition::Or(parts), false) => {
@@ -121,7 +127,7 @@ impl Grounder<'_, '_> {
     /// The extensions of `binding` under which `conjuncts` may hold in some state.
     pub(super) fn matches(&mut self, conjuncts: &[Conjunct], binding: &mut Binding) -> Result<Matches, Limit> {
         let (atoms, mut matches) = (&self.reached.atoms, Matches::default());
-        Join { atoms, roles: &self.roles, conjuncts, meter: &mut self.meter, matches: &mut matches }
+        Join { task: self.task, atoms, roles: &self.roles, conjuncts, meter: &mut self.meter, matches: &mut matches }
             .run(&mut patterns(conjuncts, atoms.len()), binding)?;
         Ok(matches)
     }

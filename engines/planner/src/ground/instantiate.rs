@@ -37,11 +37,11 @@ pub struct Grounder<'t, 'p> {
     pub(super) reached: Reached,
     /// By atom.
     pub(super) meanings: Vec<Meaning>,
-    task: &'t Task,
+    pub(super) task: &'t Task,
     fluent_numbers: HashMap<Fluent, u32, FixedState>,
     tests: HashMap<Test, Literal, FixedState>,
     /// What is being grounded.
-    place: Place,
+    pub(super) place: Place,
 }
 
 impl<'t, 'p> Grounder<'t, 'p> {

@@ -7,7 +7,7 @@ use super::atoms::{Arguments, AtomId, Atoms};
 use super::roles::Roles;
 use crate::options::Meter;
 use crate::outcome::Limit;
-use crate::task::{Atom, Condition, Conjunct, Object, Term, Variable, binder};
+use crate::task::{Atom, Condition, Conjunct, Object, Task, Term, Variable, binder};
 use smallvec::SmallVec;
 
 /// The value of each variable that has one.
@@ -75,6 +75,7 @@ impl Matches {
 }
 
 pub struct Join<'a, 'p> {
+    pub task: &'a Task,
     pub atoms: &'a Atoms,
     pub roles: &'a Roles,
     pub conjuncts: &'a [Conjunct<'a>],
@@ -138,7 +139,7 @@ impl Join<'_, '_> {
     fn refutes(&self, (condition, positive): Conjunct, binding: &Binding) -> bool {
         match condition {
             Condition::Compare(left, comparison, right) => (value(*left, binding).zip(value(*right, binding)))
-                .is_some_and(|(left, right)| comparison.holds(left, right) != positive),
+                .is_some_and(|(left, right)| self.task.compare(left, *comparison, right) == Some(!positive)),
             Condition::Atom(atom) if !positive && self.roles.get(atom.predicate).is_given() => {
                 arguments(atom, binding).is_some_and(|arguments| self.atoms.find(atom.predicate, &arguments).is_some())
             }

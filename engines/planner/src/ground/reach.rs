@@ -129,7 +129,7 @@ impl Explorer<'_, '_> {
         matches: &mut Matches,
     ) -> Result<(), Limit> {
         let (task, roles) = (self.task, self.roles);
-        Join { atoms: &self.reached.atoms, roles, conjuncts: &clause.conjuncts, meter: self.meter, matches }
+        Join { task, atoms: &self.reached.atoms, roles, conjuncts: &clause.conjuncts, meter: self.meter, matches }
             .run(patterns, binding)?;
         for binding in matches.iter() {
             match clause.consequence {

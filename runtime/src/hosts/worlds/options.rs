@@ -1,8 +1,8 @@
 //! The options of `world_run`: a list of `[name, value]` pairs, or a record.
 
 use crate::error::{Result, fail, suggestion};
-use crate::hosts::FromValue;
-use crate::value::{List, Map, Text, Value};
+use crate::hosts::options::{named, pairs, read};
+use crate::value::{List, Text, Value};
 use crate::world::{Capability, Grant};
 
 const NAMES: [&str; 9] =
@@ -17,15 +17,8 @@ pub struct Options {
 impl Options {
     pub fn read(given: Value) -> Result<Options> {
         let mut options = Options::default();
-        if given.is_unit() {
-            return Ok(options);
-        }
-        let given = pairs("a world's options", &given)?;
-        for (index, (name, value)) in given.iter().enumerate() {
-            if given[..index].iter().any(|(earlier, _)| earlier == name) {
-                fail!("the option `{name}` is given twice");
-            }
-            options.set(name, value.clone())?;
+        for (name, value) in named("a world's options", &given)? {
+            options.set(&name, value)?;
         }
         Ok(options)
     }
@@ -49,28 +42,6 @@ impl Options {
         }
         Ok(())
     }
-}
-
-fn read<T: FromValue>(option: &str, value: Value) -> Result<T> {
-    T::from_value(value)
-        .or_else(|got| fail!("the option `{option}` needs {}, but got {}", T::DESCRIPTION, got.describe()))
-}
-
-fn pairs(what: &str, value: &Value) -> Result<Vec<(Text, Value)>> {
-    let entries: Vec<Value> = match (value.view::<List>(), value.view::<Map>()) {
-        (Some(list), _) => list.iter().collect(),
-        (_, Some(map)) => map.iter().map(|(name, value)| [name.clone(), value.clone()].into()).collect(),
-        _ => fail!("{what} must be a list of pairs or a record, but got {}", value.describe()),
-    };
-    let pair = |entry: &Value| {
-        let parts = entry.view::<List>().filter(|parts| parts.len() == 2)?;
-        Some((parts.get(0)?.cast().ok()?, parts.get(1)?))
-    };
-    let checked = |entry| match pair(entry) {
-        Some(pair) => Ok(pair),
-        None => fail!("{what} must be `[name, value]` pairs, but one is {}", entry.describe()),
-    };
-    entries.iter().map(checked).collect()
 }
 
 fn capability(name: Value) -> Result<Capability> {

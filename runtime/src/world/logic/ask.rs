@@ -102,8 +102,7 @@ impl Inquiry<'_> {
 impl Logic {
     /// The predicates that the goal or any rule names.
     pub fn mentioned(&self, goal: &Goal) -> IndexSet<String> {
-        let known = self.database.predicates().map(|predicate| self.database.name(predicate));
-        known.chain(goal.atoms().map(|atom| &*atom.predicate)).map(str::to_owned).collect()
+        self.names().chain(goal.atoms().map(|atom| &*atom.predicate)).map(str::to_owned).collect()
     }
 
     /// Checks that each predicate of the goal and of every rule is defined, whether or not the goal depends on it.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use pat_compiler::rules::WILDCARD;
 use pat_compiler::{CompileError, Location, nearest, render_error};
-use pat_datalog::{self as engine, Fault, Flaw, Label, MAX_LITERALS, MAX_ROWS};
+use pat_datalog::{self as engine, Fault, Label, MAX_LITERALS, MAX_ROWS};
 
 use super::{Logic, Origin};
 use crate::error::Error;
@@ -39,28 +39,6 @@ impl LogicError {
 
     pub(super) fn two_arities(name: &str, expected: usize, found: usize, at: Option<Location>) -> LogicError {
         LogicError::new(format!("`{name}` has {} here, but {expected} elsewhere", counted(found, "argument")), at)
-    }
-
-    /// `file` is the table's name, and `predicate` what it was to hold.
-    pub(super) fn in_table(file: &str, line: usize, flaw: Flaw, predicate: &str) -> LogicError {
-        let doubt = |what| {
-            let hint = "delete the row if it is no fact; if it is one, move it between two others or into the program";
-            (format!("cannot tell whether this row is {what} or a fact of `{predicate}`"), hint)
-        };
-        let (problem, hint) = match flaw {
-            Flaw::Ragged { expected, found } => (
-                format!("this row has {}, but `{predicate}` has {expected}", counted(found, "field")),
-                "each row is one fact, with no title row; fields are separated by tabs, or by commas in a .csv file",
-            ),
-            Flaw::UnclosedQuote => {
-                ("a quote in this row is never closed".to_owned(), "write \"\" for a quote in quotes")
-            }
-            Flaw::Title => doubt("a title"),
-            Flaw::Header => doubt("a header"),
-            Flaw::Total => doubt("a total"),
-            Flaw::Encoding => ("this line is not UTF-8 text".to_owned(), "save the file with the UTF-8 encoding"),
-        };
-        LogicError::new(format!("{file}:{line}: {problem}"), None).hint(hint)
     }
 
     /// The message with its source line, a caret and any hint, ending in a newline.
@@ -147,13 +125,17 @@ impl Logic {
         LogicError { hint: near.map(|near| format!("did you mean `{near}`?")), ..error }
     }
 
-    fn describe_fault(&self, fault: Fault) -> String {
+    pub(in crate::world) fn describe_fault(&self, fault: Fault) -> String {
         match fault {
             Fault::Overflow => "the result does not fit in 64 bits".to_owned(),
             Fault::DivisionByZero => "division by zero".to_owned(),
-            Fault::Decimal(value) => {
+            Fault::Unranked(value) => {
                 let text = self.written_constant(value);
-                format!("{text} is text, so it cannot be ranked as a number; use integers, such as cents for a price")
+                let remedy = match self.database.constant(value).scale() {
+                    Some(_) => format!("leave it out with a condition such as `X != {text}`"),
+                    None => "use plain integers, such as cents for a price".to_owned(),
+                };
+                format!("{text} is text, so it cannot be ranked as a number; {remedy}")
             }
             Fault::NotAnInteger(value) => {
                 format!("arithmetic needs integers, but got {}", self.written_constant(value))

@@ -33,6 +33,7 @@ pub use ask::{Goal, Table};
 pub use change::Rules;
 pub use error::{Cause, LogicError, counted};
 pub use pat_datalog::{Constant, Format};
+pub use table::{TableFile, plain_name, predicate_for_file};
 pub use why::{Premise, Proof, Step};
 pub use why_not::{Attempt, Obstacle};
 
@@ -114,6 +115,11 @@ impl Logic {
             facts: database.fact_count(predicate),
             rules: database.rules(predicate).len(),
         })
+    }
+
+    /// Every predicate named so far, defined or not.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.database.predicates().map(|predicate| self.database.name(predicate))
     }
 
     /// The stored facts of a predicate, in the order added.

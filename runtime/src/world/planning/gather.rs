@@ -63,6 +63,8 @@ impl<'d> Problem<'d> {
         if symbols.orders_objects {
             symbols.objects.sort_by_cached_key(|&value| logic.database.constant(value));
             (task, symbols) = translate(Symbols::new(symbols.objects));
+            let scale = |&value| logic.database.constant(value).scale().map(|scale| scale as u8);
+            task.scales = symbols.objects.iter().map(scale).collect();
         }
         if symbols.counts_objects {
             let integers = symbols.objects.iter().map(|&value| match logic.database.constant(value) {

@@ -61,12 +61,19 @@ impl Names<'_> {
             Fault::NotAnInteger(object) => {
                 format!("an amount is bound to {}, which is no integer", self.constant(object))
             }
+            Fault::Unranked(objects) => {
+                let values = objects.map(|object| self.problem.symbols.objects[object.0 as usize]);
+                let is_numeral = |&value: &_| self.logic.database.constant(value).scale().is_none();
+                let text = values.into_iter().filter(|value| value.is_text()).max_by_key(is_numeral);
+                self.logic.describe_fault(pat_datalog::Fault::Unranked(text.expect("integers share a scale")))
+            }
             Fault::CostOutOfRange => format!("the cost is bound to an integer that is not from 0 to {MAX_COST}"),
             Fault::Unbound(_) | Fault::Rebound(_) | Fault::TooManyVariables | Fault::NegationInCycle => {
                 unreachable!("actions and rules are checked when they are added")
             }
         };
-        Error::raised(format!("in the action `{}`, {problem}", self.name(place)))
+        let part = if matches!(place, Place::Rule(_)) { "a rule for" } else { "the action" };
+        Error::raised(format!("in {part} `{}`, {problem}", self.name(place)))
     }
 }
 

@@ -7,7 +7,7 @@ use pat_planner::{Comparison, MAX_COST, Operation};
 use super::scope::{Scope, terms};
 use super::{Action, Amount, Numeric};
 use crate::error::{Error, Fault, Result, fail, suggestion};
-use crate::hosts::FromValue;
+use crate::hosts::{FromValue, options};
 use crate::value::{List, Text, Value};
 use crate::world::World;
 use crate::world::logic::{Logic, values};
@@ -198,28 +198,18 @@ impl Request {
         Ok(self)
     }
 
-    pub fn with_options(self, options: Option<List>) -> Result<Request> {
-        options.iter().flat_map(List::iter).try_fold(self, Request::with_option)
-    }
-
-    fn with_option(self, option: Value) -> Result<Request> {
-        let pair = option.view::<List>().filter(|pair| pair.len() == 2);
-        let Some((key, value)) = pair.and_then(|pair| pair.get(0)?.cast::<Text>().ok().zip(pair.get(1))) else {
-            fail!("an option is [name, value], not {}", option.describe());
-        };
-        let wanted = match key.as_str() {
-            "conditions" if let Some(tests) = value.view() => return self.with_tests(tests),
-            "max_states" if let Ok(max_states @ 1..) = usize::from_value(value.clone()) => {
-                return Ok(Request { max_states, ..self });
+    pub fn with_options(mut self, given: Option<Value>) -> Result<Request> {
+        for (name, value) in options::named("a plan's options", &given.unwrap_or_default())? {
+            match name.as_str() {
+                "conditions" => self = self.with_tests(&options::read(&name, value)?)?,
+                "max_states" => match usize::from_value(value.clone()) {
+                    Ok(max_states @ 1..) => self.max_states = max_states,
+                    _ => fail!("the option `{name}` needs a number from 1 up, but got {}", value.describe()),
+                },
+                "states" => self.lists_states = options::read_bool(&name, &value)?,
+                _ => fail!("there is no option `{name}`{}", suggestion(&name, ["conditions", "max_states", "states"])),
             }
-            "states" if value == true.into() || value == false.into() => {
-                return Ok(Request { lists_states: value == true.into(), ..self });
-            }
-            "conditions" => "a list",
-            "max_states" => "a number from 1 up",
-            "states" => "true or false",
-            _ => fail!("there is no option `{key}`{}", suggestion(&key, ["conditions", "max_states", "states"])),
-        };
-        fail!("the option `{key}` needs {wanted}, but got {}", value.describe())
+        }
+        Ok(self)
     }
 }
