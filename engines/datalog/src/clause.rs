@@ -55,9 +55,7 @@ impl Clause {
     }
 
     pub fn positive_atoms(&self) -> impl Iterator<Item = &Atom> {
-        self.body
-            .iter()
-            .filter_map(|condition| if let Condition::Present(atom) = condition { Some(atom) } else { None })
+        self.body.iter().filter_map(Condition::positive)
     }
 
     /// Every atom of the body, and whether more facts for it can only add to the head.
@@ -76,6 +74,10 @@ impl Clause {
 }
 
 impl Condition {
+    pub fn positive(&self) -> Option<&Atom> {
+        if let Condition::Present(atom) = self { Some(atom) } else { None }
+    }
+
     fn atoms(&self) -> Vec<&Atom> {
         match self {
             Condition::Present(atom) | Condition::Absent(atom) => vec![atom],

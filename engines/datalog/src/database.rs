@@ -2,12 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::budget::Meter;
 use crate::constant::Constants;
 use crate::program::{Definition, Program};
 use crate::query::ViewKey;
 use crate::storage::Relation;
-use crate::view::{Buffers, View};
-use crate::{Atom, Constant, Error, MAX_ROWS, Parallelism, Predicate, Rule, Value};
+use crate::view::{Buffers, Context, View};
+use crate::{Atom, Budget, Constant, Error, MAX_ROWS, Parallelism, Predicate, Rule, Value};
 
 /// Facts, rules and whatever has been derived from them so far. An unused one holds no memory.
 #[derive(Default)]
@@ -157,7 +158,18 @@ impl Database {
     /// Removes a stored fact, and says whether it was there. Rules may still derive it.
     pub fn retract(&mut self, predicate: Predicate, values: &[Value]) -> Result<bool, Error> {
         self.check_arity(predicate, values.len(), None)?;
-        Ok(self.fact_count(predicate) > 0 && self.stored[predicate.index()].retract(values))
+        let Database { stored, constants, views, buffers, parallelism, .. } = self;
+        if !stored[predicate.index()].contains(values, &mut buffers.selection) {
+            return Ok(false);
+        }
+        let meter = &Meter::new(Budget::default());
+        let context = &mut Context { stored, constants, buffers, parallelism: *parallelism, meter, fuel: usize::MAX };
+        views.retain(|_, view| !view.depends_on(predicate) || view.prepare_to_lose(predicate, values, context).is_ok());
+        stored[predicate.index()].retract(values);
+        if let Some(kept) = stored[predicate.index()].close_gaps() {
+            views.values_mut().for_each(|view| view.renumber(predicate, &kept));
+        }
+        Ok(true)
     }
 
     /// Removes a predicate's facts, and leaves it undefined unless it has rules.

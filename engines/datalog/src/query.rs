@@ -99,7 +99,7 @@ impl Database {
 
     /// Leaves in the view of this key every answer with these bound arguments.
     pub(crate) fn derive(&mut self, key: &ViewKey, arguments: &[Value], meter: &Meter) -> Result<(), Error> {
-        let has_earlier_goals = !arguments.is_empty() && self.views.contains_key(key);
+        let has_earlier_goals = self.views.contains_key(key);
         match self.solve_view(key, arguments, usize::MAX, meter) {
             // The fault may be in keeping up an earlier goal, and no concern of this one.
             Err(Error::Arithmetic { .. } | Error::Budget { .. }) if has_earlier_goals => {

@@ -3,14 +3,13 @@
 use std::cmp::Ordering;
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 use super::arithmetic::integer;
 use super::batch::{Batch, Level};
 use super::plan::FoldStep;
 use super::run::{Faults, Runner};
 use crate::constant::Constants;
-use crate::storage::gather;
+use crate::storage::{TupleKeys, gather};
 use crate::{Error, Fault, Function, Label, Value, Variable};
 
 /// `None` is the minimum or maximum of nothing.
@@ -19,8 +18,9 @@ type Total = Result<Option<Value>, (Fault, Label)>;
 /// The groups met so far in one join.
 #[derive(Default)]
 pub(super) struct Totals {
-    /// By the aggregate's target and the values of its shared variables.
-    groups: HashMap<(Variable, SmallVec<[Value; 4]>), usize>,
+    /// By the aggregate's target, and then by the values of its shared variables.
+    groups: HashMap<Variable, HashMap<u64, usize>>,
+    keys: TupleKeys,
     totals: Vec<Total>,
 }
 
@@ -36,14 +36,15 @@ impl Runner<'_> {
     /// Binds the target, and leaves selected the matches that have a result.
     pub fn fold(&mut self, fold: &FoldStep, batch: &mut Batch) -> Result<Faults, Error> {
         let (first_new, mut new) = (self.totals.totals.len(), Vec::new());
+        let (known, shared) = (self.totals.groups.entry(fold.target).or_default(), batch.select(&fold.shared));
         let group_of = |row: usize| {
-            let key = (fold.target, fold.shared.iter().map(|&variable| batch[variable][row]).collect());
-            *self.totals.groups.entry(key).or_insert_with(|| {
+            *known.entry(self.totals.keys.of(&shared, row)).or_insert_with(|| {
                 new.push(row as u32);
                 first_new + new.len() - 1
             })
         };
         let groups: Vec<usize> = (0..batch.len).map(group_of).collect();
+        drop(shared);
         // A nested aggregate adds its own groups after these.
         self.totals.totals.resize(first_new + new.len(), Ok(None));
         let totals = self.totals_of(fold, batch, &new)?;

@@ -1,8 +1,8 @@
 //! Evaluating one body: a plan of steps, run over batches of matches.
 //!
 //! A batch has a column for each variable. Each step does one thing to a whole batch in a tight loop, so the cost of
-//! interpreting is spread over many rows and their cache misses overlap. Matches come out in the order of nested
-//! loops, however they are batched or shared among threads.
+//! interpreting is spread over many rows and their cache misses overlap. Matches come out in the same order,
+//! however they are batched or shared among threads.
 
 mod arithmetic;
 mod batch;
@@ -13,6 +13,7 @@ mod parallel;
 mod plan;
 mod planner;
 mod run;
+mod sieve;
 
 use std::ops::Range;
 use std::sync::RwLock;
@@ -21,6 +22,7 @@ pub(crate) use self::batch::Scratch;
 pub(crate) use self::order::History;
 pub(crate) use self::plan::{Plan, Stage};
 use self::run::Runner;
+pub(crate) use self::sieve::Sieves;
 use crate::budget::Meter;
 use crate::constant::Constants;
 use crate::storage::{Columns, Relation, Set};
@@ -42,12 +44,13 @@ impl Tables<'_> {
     }
 }
 
-/// How work is shared among threads. It changes no result, and nothing at all without the `threads` feature.
+/// How work is shared among threads. The number of threads changes no result, nor the order of any.
 #[derive(Clone, Copy, Debug)]
 pub struct Parallelism {
     /// `None` is one for each core.
     pub threads: Option<usize>,
-    /// About how many rows of a join, or bytes of a table, make a share. A job of only a few stays on the calling thread.
+    /// About how many rows of a join, or bytes of a table, make a share. A job of only a few stays on the calling thread,
+    /// and a rule that has done much less than one is not yet judged to need a sieve.
     pub share: usize,
 }
 
@@ -102,13 +105,20 @@ impl Join<'_> {
         known: &RwLock<Set>,
         sharing: Parallelism,
         scratch: &mut Scratch,
+        sieves: &mut Sieves,
         meter: &Meter,
         output: &mut Output,
     ) -> Result<(), Error> {
+        let sieves = Some(sieves).filter(|sieves| sieves.help(self.plan));
         #[cfg(feature = "threads")]
-        if let Some(shares) = parallel::Shares::new(self, known, sharing) {
+        if sieves.is_none()
+            && let Some(shares) = parallel::Shares::new(self, known, sharing)
+        {
             return shares.run(meter, output);
         }
-        Runner::new(self, scratch, &|steps| meter.step(steps)).run(output)
+        let poll = |steps| meter.step(steps);
+        let mut runner = Runner::new(self, scratch, &poll);
+        runner.sieves = sieves;
+        runner.run(output)
     }
 }

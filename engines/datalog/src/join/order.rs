@@ -44,6 +44,8 @@ impl Source<'_> {
 #[derive(Default)]
 pub(super) struct Order {
     pub atoms: Vec<usize>,
+    /// For each, about how many rows fit one match.
+    pub fanouts: Vec<f64>,
     /// About how many matches the loops visit in all.
     pub cost: f64,
     /// How much more that is than for an order passed over because it lacks an index.
@@ -109,6 +111,7 @@ impl Estimator<'_> {
             order.cost += matches;
             order.indexing += self.sources[atom].indexing(&known);
             order.atoms.push(atom);
+            order.fanouts.push(fanout);
             waiting.retain(|&other| other != atom);
             for (column, term) in self.sources[atom].atom.terms.iter().enumerate() {
                 term.variable().map(|variable| known.entry(variable).or_insert(Some((atom, column))));

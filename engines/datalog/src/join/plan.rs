@@ -37,11 +37,15 @@ pub(crate) struct Stage {
 const WORTH_STAGING: f64 = 4096.0;
 
 impl Plan {
-    /// Splits a large join after a sixteenth and a quarter, so that each stage can show what to expect of the next.
+    pub(super) fn sieves(&self) -> impl Iterator<Item = &SieveKey> {
+        self.steps.iter().filter_map(|step| if let Step::Join(join) = step { join.sieve.as_ref() } else { None })
+    }
+
+    /// Splits a large join into growing stages, so that each stage can show what to expect of the next.
     pub fn stages(&self, ranges: &[Range<usize>]) -> impl Iterator<Item = Stage> {
         let driver = self.driver.filter(|&(atom, work)| ranges[atom].len() as f64 * work >= WORTH_STAGING);
         let (all, mut done) = (driver.map_or(1, |(atom, _)| ranges[atom].len()), 0);
-        [all / 16, all / 4, all].into_iter().filter(|&end| end > 0).map(move |end| {
+        [all / 256, all / 16, all / 4, all].into_iter().filter(|&end| end > 0).map(move |end| {
             let mut ranges: SmallVec<[_; 4]> = ranges.into();
             if let Some((atom, _)) = driver {
                 ranges[atom] = ranges[atom].start + done..ranges[atom].start + end;
@@ -93,6 +97,19 @@ pub(super) struct Extension {
     pub binds: Vec<(usize, Variable)>,
     /// The variables bound earlier that are needed later.
     pub carries: Vec<Variable>,
+    /// If the step is likely to repeat itself, and a sieve can tell when.
+    pub sieve: Option<SieveKey>,
+}
+
+/// Steps with the same key do the same job, in whichever of a rule's plans they are.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct SieveKey {
+    pub atom: usize,
+    pub index: usize,
+    /// Those that the step carries, and the one that it binds.
+    pub variables: SmallVec<[Variable; 4]>,
+    /// Whether no positive atom follows, so that a repeat is useless in later joins too.
+    pub is_last: bool,
 }
 
 #[derive(Clone)]

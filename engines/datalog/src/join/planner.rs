@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Tables;
 use super::order::{self, History, Order, Origins, Source};
-use super::plan::{Access, Extension, FoldStep, Lookup, Plan, Step};
+use super::plan::{Access, Extension, FoldStep, Lookup, Plan, SieveKey, Step};
 use crate::clause::{Bound, Clause, Condition, Fold, assignment, written_order};
 use crate::{Atom, Comparison, Expression, Label, Predicate, Term, Variable};
 
@@ -22,13 +22,14 @@ impl Plan {
         let (head, variables) = (clause.head.predicate, clause.variables);
         let mut planner = Planner { tables, ranges, head, variables, indexes: Vec::new() };
         let mut body = Body { steps: Vec::new(), bound: Bound::new(), outermost: true };
-        let Order { cost, regret, .. } = planner.place(&clause.body, history, &mut body);
+        let order = planner.place(&clause.body, history, &mut body);
         let mut outputs: Vec<_> =
             clause.head.terms.iter().map(|&term| planner.hold(term.into(), clause.head.label, &mut body)).collect();
         outputs.extend(extra);
-        let steps = body.finish(&outputs);
+        let mut steps = body.finish(&outputs);
+        offer_sieves(&mut steps, clause, &order);
         let driver = steps.iter().find_map(|step| if let Step::Join(join) = step { join.lookup.range } else { None });
-        let driver = driver.map(|atom| (atom, f64::max(cost / ranges[atom].len() as f64, 1.0)));
+        let driver = driver.map(|atom| (atom, f64::max(order.cost / ranges[atom].len() as f64, 1.0)));
         Plan {
             steps,
             outputs,
@@ -36,9 +37,31 @@ impl Plan {
             variables: planner.variables as usize,
             lenient,
             indexes: planner.indexes,
-            regret,
+            regret: order.regret,
             driver,
         }
+    }
+}
+
+/// The least fanout that is worth a sieve, in the last atom and in an earlier one, whose repeats are multiplied.
+const SIEVED_FANOUT: [f64; 2] = [16.0, 3.0];
+
+/// Marks the steps that bind one variable to many values, once some other is no longer needed.
+fn offer_sieves(steps: &mut [Step], clause: &Clause, order: &Order) {
+    let (atoms, mut met) = (Vec::from_iter(clause.positive_atoms()), Bound::new());
+    let mut joins =
+        steps.iter_mut().filter_map(|step| if let Step::Join(join) = step { Some(join) } else { None }).peekable();
+    for (place, (&atom, &fanout)) in order.atoms.iter().zip(&order.fanouts).enumerate() {
+        met.extend(atoms[atom].variables());
+        let Some(join) = joins.next_if(|join| join.lookup.range == Some(atom)) else { continue };
+        let (Access::Index(index), &[(_, bound)]) = (join.lookup.access, &join.binds[..]) else { continue };
+        let variables = join.carries.iter().copied().chain([bound]).collect();
+        let key = SieveKey { atom, index, variables, is_last: place + 1 == atoms.len() };
+        let drops_some = met.iter().any(|variable| !key.variables.contains(variable));
+        // The plan's own variables mean something else in the next plan.
+        let is_portable = key.variables.iter().all(|variable| variable.0 < clause.variables);
+        let is_wide = fanout >= SIEVED_FANOUT[usize::from(!key.is_last)];
+        join.sieve = (place > 0 && drops_some && is_portable && is_wide).then_some(key);
     }
 }
 
@@ -147,7 +170,7 @@ impl Planner<'_, '_> {
         }
         body.steps.push(match binds.is_empty() {
             true => Step::Exists { lookup, wanted: true },
-            false => Step::Join(Extension { lookup, binds, carries: Vec::new() }),
+            false => Step::Join(Extension { lookup, binds, carries: Vec::new(), sieve: None }),
         });
         body.steps.extend(repeats);
     }

@@ -3,6 +3,7 @@
 use super::batch::{Batch, Level, Pairs, Scratch};
 use super::fold::Totals;
 use super::plan::{Access, Extension, Lookup, Step};
+use super::sieve::{Candidates, Sieves};
 use super::{Join, Matches, Output};
 use crate::storage::{Relation, Span, gather};
 use crate::{Error, Fault, Label, Variable};
@@ -17,13 +18,14 @@ pub(super) struct Runner<'a> {
     pub join: Join<'a>,
     pub scratch: &'a mut Scratch,
     pub totals: Totals,
+    pub sieves: Option<&'a mut Sieves>,
     /// Told how many rows have been looked at since it was last called.
     poll: &'a dyn Fn(u64) -> Result<(), Error>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(join: Join<'a>, scratch: &'a mut Scratch, poll: &'a dyn Fn(u64) -> Result<(), Error>) -> Self {
-        Runner { join, scratch, totals: Totals::default(), poll }
+        Runner { join, scratch, totals: Totals::default(), sieves: None, poll }
     }
 
     pub fn run(&mut self, output: &mut Output) -> Result<(), Error> {
@@ -78,12 +80,12 @@ impl<'a> Runner<'a> {
                 false => independent.push(step.clone()),
             }
         }
-        let selection = std::mem::take(&mut self.scratch.selection);
-        for &(position, fault, at) in faults {
-            self.steps(&independent, &mut batch.one_row(position), &mut |_| Err(Error::Arithmetic { fault, at }))?;
-        }
-        self.scratch.selection = selection;
-        Ok(())
+        let (selection, sieves) = (std::mem::take(&mut self.scratch.selection), self.sieves.take());
+        let outcome = faults.iter().try_for_each(|&(position, fault, at)| {
+            self.steps(&independent, &mut batch.one_row(position), &mut |_| Err(Error::Arithmetic { fault, at }))
+        });
+        (self.scratch.selection, self.sieves) = (selection, sieves);
+        outcome
     }
 
     /// Finds a span for each match: of the slice returned or, without one, of the relation's row numbers.
@@ -123,7 +125,7 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Error> {
         let relation = self.join.tables.get(join.lookup.predicate);
         let rows = Self::find(self.join, &join.lookup, batch, &mut level.spans);
-        let mut position = 0;
+        let mut position = self.sift(join, rest, batch, rows.unwrap_or_default(), level, sink)?;
         while position < batch.len {
             let pairs = self.scratch.pairs.get_or_insert_default();
             pairs.len = 0;
@@ -148,6 +150,33 @@ impl<'a> Runner<'a> {
             self.steps(rest, &mut level.batch, sink)?;
         }
         Ok(())
+    }
+
+    /// Extends matches through the step's sieve for as long as it has one, and gives how many.
+    fn sift(
+        &mut self,
+        join: &Extension,
+        rest: &[Step],
+        batch: &Batch,
+        rows: &[u32],
+        level: &mut Level,
+        sink: &mut Sink,
+    ) -> Result<usize, Error> {
+        let (Some(key), &[(column, variable)]) = (&join.sieve, &join.binds[..]) else { return Ok(0) };
+        let (relation, carried) = (self.join.tables.get(join.lookup.predicate), &batch.select(&join.carries));
+        let candidates = Candidates { carried, spans: &level.spans, rows, relation, column };
+        let (mut waiting, mut positions) = (0..batch.len, Vec::new());
+        while !waiting.is_empty()
+            && let Some(sieve) = self.sieves.as_mut().and_then(|sieves| sieves.get(key))
+        {
+            level.batch.reset(self.join.plan.variables, 0);
+            positions.clear();
+            (self.poll)(sieve.sift(&candidates, &mut waiting, &mut positions, &mut level.batch[variable]))?;
+            level.batch.len = positions.len();
+            join.carries.iter().for_each(|&carried| gather(&mut level.batch[carried], &batch[carried], &positions));
+            self.steps(rest, &mut level.batch, sink)?;
+        }
+        Ok(waiting.start)
     }
 }
 

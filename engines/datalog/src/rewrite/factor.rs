@@ -31,7 +31,7 @@ impl Rewriter<'_> {
     pub(super) fn factor(&mut self, predicate: Predicate, pattern: &Pattern, version: Version) {
         let asked = version.demand.expect("only a bound goal is factored");
         let width = pattern.iter().filter(|&&bound| bound).count();
-        let led = self.relation(predicate, 2 * width);
+        let led = self.relation(predicate, 2 * width, false);
 
         let seed = Atom { predicate: asked, terms: variables(0, width), label: Label::default() };
         let head = Atom { predicate: led, terms: seed.terms.repeat(2), ..seed };

@@ -20,11 +20,13 @@
 //! reads an absence, the question has been asked, and answered in full.
 
 mod factor;
+mod repair;
 mod sideways;
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+pub(crate) use self::repair::{Handover, Ledger, Mender};
 use crate::clause::{Clause, Condition};
 use crate::program::{Program, Strata};
 use crate::storage::Relation;
@@ -65,6 +67,8 @@ pub(crate) struct RewrittenRule {
 pub(crate) enum Role {
     /// Asks for facts that another rule needs.
     Demand,
+    /// Finds what a change may have made false.
+    Doubt,
     /// Copies stored facts.
     Stored,
     /// Stands for the predicate's rule of this number.
@@ -76,6 +80,7 @@ pub(crate) struct Derived {
     /// The predicate whose answers or demand the relation holds.
     pub owner: Predicate,
     pub arity: usize,
+    pub is_demand: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -131,8 +136,8 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn relation(&mut self, owner: Predicate, arity: usize) -> Predicate {
-        self.relations.push(Derived { owner, arity });
+    fn relation(&mut self, owner: Predicate, arity: usize, is_demand: bool) -> Predicate {
+        self.relations.push(Derived { owner, arity, is_demand });
         Predicate(FIRST_DERIVED + self.relations.len() as u32 - 1)
     }
 
@@ -148,8 +153,8 @@ impl Rewriter<'_> {
             return (version, pattern);
         }
         let bound = pattern.iter().filter(|&&bound| bound).count();
-        let answers = self.relation(owner, pattern.len());
-        let version = Version { answers, demand: (bound > 0).then(|| self.relation(owner, bound)) };
+        let answers = self.relation(owner, pattern.len(), false);
+        let version = Version { answers, demand: (bound > 0).then(|| self.relation(owner, bound, true)) };
         self.versions.entry(owner).or_default().push((pattern.clone(), version));
         self.queue.push((owner, pattern.clone(), version));
         (version, pattern)

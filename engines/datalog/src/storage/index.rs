@@ -159,6 +159,29 @@ impl Index {
         self.rows = rows;
     }
 
+    /// Takes out an indexed row, so that a key whose facts come and go does not gather dead ones.
+    pub fn remove(&mut self, columns: &[Vec<Value>], row: u32) {
+        let (key, at) = (self.key_columns(columns), row as usize);
+        let number = self.directory.as_ref().map_or_else(
+            || self.extent.offset(key[0][at]),
+            |directory| {
+                let print = fingerprint(&key, at);
+                directory.find(spread(print), has_key(print, &key, &key, at)).expect("the row is indexed").group
+            },
+        );
+        let group = &mut self.groups[number as usize];
+        let rows = &mut self.rows[group.span().range()];
+        let place = rows.partition_point(|&other| other < row);
+        // Whichever side is shorter moves.
+        if 2 * place + 1 < rows.len() {
+            rows.copy_within(..place, 1);
+            (group.start, group.capacity) = (group.start + 1, group.capacity - 1);
+        } else {
+            rows.copy_within(place + 1.., place);
+        }
+        (group.len, group.target) = (group.len - 1, group.target - 1);
+    }
+
     /// How many of the relation's rows are indexed.
     pub fn end(&self) -> usize {
         self.end

@@ -8,6 +8,7 @@ mod keys;
 mod selection;
 mod set;
 mod slot;
+mod tuples;
 mod wide;
 
 use std::ops::Range;
@@ -16,12 +17,16 @@ use smallvec::SmallVec;
 
 use self::index::Index;
 pub use self::index::Span;
-pub use self::selection::{Selection, gather};
+pub use self::selection::{Selection, gather, take_lowest};
 pub use self::set::Set;
+pub use self::tuples::TupleKeys;
 use crate::Value;
 
 /// The most facts in one relation. An index takes up to four 32-bit places a row, and half the rows may be retracted.
 pub const MAX_ROWS: usize = 500_000_000;
+
+/// So many gaps are not worth closing.
+const FEW_GAPS: usize = 2;
 
 /// Some rows, column by column.
 pub type Columns<'a> = [&'a [Value]];
@@ -44,7 +49,7 @@ pub struct Relation {
     indexes: Vec<Index>,
     /// Which rows are retracted; those past its end are not.
     retracted: Vec<bool>,
-    /// Changes whenever rows are lost.
+    /// Changes whenever the relation is cleared.
     pub epoch: u64,
 }
 
@@ -117,23 +122,27 @@ impl Relation {
         self.end += len;
     }
 
-    pub fn retract(&mut self, values: &[Value]) -> bool {
-        let Some(row) = self.position(values) else { return false };
+    pub fn retract(&mut self, values: &[Value]) {
+        let Some(row) = self.position(values) else { return };
         self.set.remove(&one_row(values));
+        for index in &mut self.indexes {
+            index.catch_up(&self.columns, self.end);
+            index.remove(&self.columns, row);
+        }
         self.retracted.resize(self.end, false);
         self.retracted[row as usize] = true;
-        self.epoch += 1;
-        if self.len() * 2 < self.end {
-            self.close_gaps();
-        }
-        true
     }
 
-    fn close_gaps(&mut self) {
-        let live: Vec<u32> = self.live_rows().collect();
-        let columns = self.project(0..self.arity(), &live);
-        self.clear();
-        self.insert(&borrow(&columns), live.len(), &mut Selection::default());
+    /// If most rows are retracted, numbers the others afresh, and gives the numbers that they had.
+    pub fn close_gaps(&mut self) -> Option<Vec<u32>> {
+        (2 * self.len() + FEW_GAPS < self.end).then(|| {
+            let (live, epoch) = (Vec::from_iter(self.live_rows()), self.epoch);
+            let columns = self.project(0..self.arity(), &live);
+            self.clear();
+            self.insert(&borrow(&columns), live.len(), &mut Selection::default());
+            self.epoch = epoch;
+            live
+        })
     }
 
     /// A copy of the live rows, with no indexes.

@@ -32,12 +32,13 @@ fn is_formatted_integer(text: &str) -> bool {
     if let Some((_, exponent)) = bare.split_once("E+") {
         return is_digits(exponent) && bare.parse::<f64>().is_ok();
     }
-    let whole = bare.trim_end_matches('0').strip_suffix(['.', ',']).unwrap_or(bare);
-    let mut groups = whole.split(GROUPERS);
-    let lead = groups.next().unwrap_or_default();
-    // `1.234` is more likely a decimal, and that is no integer's other spelling.
-    let is_grouped = lead.len() <= 3 && whole.matches('.').count() != 1;
-    !is_digits(text.strip_prefix('-').unwrap_or(text))
-        && is_digits(lead)
-        && groups.all(|group| is_grouped && group.len() == 3 && is_digits(group))
+    let is_whole = |whole: &str| {
+        let mut groups = whole.split(GROUPERS);
+        let lead = groups.next().unwrap_or_default();
+        // `1.234` is more likely a decimal.
+        let may_group = lead.len() <= 3 && whole.matches('.').count() != 1;
+        is_digits(lead) && groups.all(|group| may_group && group.len() == 3 && is_digits(group))
+    };
+    let without_zeros = bare.trim_end_matches('0').strip_suffix(['.', ',']);
+    !is_digits(text.strip_prefix('-').unwrap_or(text)) && (is_whole(bare) || without_zeros.is_some_and(is_whole))
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
 use std::sync::RwLock;
 
@@ -13,7 +14,7 @@ use super::harvest::Harvest;
 use crate::budget::Meter;
 use crate::clause::Condition;
 use crate::constant::Constants;
-use crate::join::{History, Join, Parallelism, Plan, Scratch, Stage, Tables};
+use crate::join::{History, Join, Parallelism, Plan, Scratch, Sieves, Stage, Tables};
 use crate::rewrite::{RewrittenRule, Role};
 use crate::storage::{Relation, Selection};
 use crate::{Error, Predicate, Value, Variable};
@@ -52,9 +53,12 @@ pub(crate) struct Task {
     /// The relation of each positive atom.
     pub reads: Vec<Predicate>,
     /// Every match among the rows below these has been found.
-    seen: Vec<usize>,
+    pub(super) seen: Vec<usize>,
+    /// How many atoms, from the first, call for work when they have new rows.
+    triggers: usize,
     /// See [`History::regret`].
     regret: f64,
+    pub(super) sieves: Sieves,
     /// By the first atom, and the rough size of each range and of the regret.
     plans: HashMap<(Option<usize>, SmallVec<[u8; 16]>), Plan>,
 }
@@ -66,11 +70,26 @@ impl Task {
         let mut witnessed: Vec<_> = conditions.flat_map(Condition::variables).collect();
         witnessed.sort();
         witnessed.dedup();
-        Task { rule, witnessed, seen: vec![0; reads.len()], reads, regret: 0.0, plans: HashMap::new() }
+        Task {
+            rule,
+            witnessed,
+            seen: vec![0; reads.len()],
+            triggers: reads.len(),
+            reads,
+            regret: 0.0,
+            sieves: Sieves::default(),
+            plans: HashMap::new(),
+        }
+    }
+
+    /// A task that runs only for new rows of its first atom.
+    pub fn triggered(rule: RewrittenRule) -> Task {
+        Task { triggers: 1, ..Task::new(rule, false) }
     }
 
     pub fn rewind(&mut self) {
         self.seen.fill(0);
+        self.sieves.clear();
     }
 }
 
@@ -85,7 +104,7 @@ impl Agenda {
     pub fn new(tasks: &[Task]) -> Agenda {
         let mut readers = HashMap::<_, Vec<_>>::new();
         for (number, task) in tasks.iter().enumerate() {
-            task.reads.iter().for_each(|&relation| readers.entry(relation).or_default().push(number));
+            task.reads[..task.triggers].iter().for_each(|&relation| readers.entry(relation).or_default().push(number));
         }
         Agenda { waiting: (0..tasks.len()).map(Reverse).collect(), is_waiting: vec![true; tasks.len()], readers }
     }
@@ -104,8 +123,13 @@ impl Agenda {
         }
     }
 
-    fn next(&mut self) -> Option<usize> {
-        let Reverse(task) = self.waiting.pop()?;
+    pub fn readers(&self, relation: Predicate) -> &[usize] {
+        self.readers.get(&relation).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first waiting task, if its number is below `limit`.
+    pub fn next(&mut self, limit: usize) -> Option<usize> {
+        let Reverse(task) = PeekMut::pop(self.waiting.peek_mut().filter(|first| first.0 < limit)?);
         self.is_waiting[task] = false;
         Some(task)
     }
@@ -115,26 +139,41 @@ impl View {
     /// Runs to the fixed point, and gives a measure of the work that does not depend on the threads.
     pub(super) fn evaluate(&mut self, context: &mut Context) -> Result<usize, Error> {
         let mut work = 0;
-        while let Some(task) = self.agenda.next() {
-            let tables = Tables { stored: context.stored, derived: &mut self.relations };
-            let Task { reads, seen, .. } = &mut self.tasks[task];
-            let mut ranges: SmallVec<[_; 4]> = reads.iter().map(|&relation| 0..tables.get(relation).end()).collect();
-            if ranges.iter().any(Range::is_empty) {
-                continue;
+        while let Some(task) = self.agenda.next(usize::MAX) {
+            let head = self.tasks[task].rule.clause.head.predicate;
+            let number = head.derived().expect("a rewritten head is derived");
+            let before = self.relations[number].end();
+            work += self.perform(task, context)?;
+            if self.is_unsettled && self.relations[number].end() > before && self.negated.contains(&head) {
+                self.notice_gain(head, before, context)?;
             }
-            let seen: SmallVec<[_; 4]> =
-                seen.iter_mut().zip(&ranges).map(|(seen, all)| std::mem::replace(seen, all.end)).collect();
-            if seen.first().is_none_or(|&first| first == 0) {
-                work += self.derive(task, &ranges, None, context)?;
-                continue;
+        }
+        Ok(work)
+    }
+
+    /// Joins what is new to a task, and gives the work.
+    pub(super) fn perform(&mut self, task: usize, context: &mut Context) -> Result<usize, Error> {
+        let tables = Tables { stored: context.stored, derived: &mut self.relations };
+        let Task { reads, seen, triggers, .. } = &mut self.tasks[task];
+        let mut ranges: SmallVec<[_; 4]> = reads.iter().map(|&relation| 0..tables.get(relation).end()).collect();
+        if ranges.iter().any(Range::is_empty) {
+            return Ok(0);
+        }
+        let seen = seen.iter_mut().zip(&ranges).take(*triggers);
+        let seen: SmallVec<[_; 4]> = seen.map(|(seen, all)| std::mem::replace(seen, all.end)).collect();
+        if seen.len() == ranges.len() && seen.first().is_none_or(|&first| first == 0) {
+            return self.derive(task, &ranges, None, context);
+        }
+        // A match is found at its first atom that has a new row.
+        let mut work = 0;
+        for (atom, &seen) in seen.iter().enumerate() {
+            ranges[atom].start = seen;
+            if !ranges[atom].is_empty() {
+                work += ranges[atom].len() + self.derive(task, &ranges, Some(atom), context)?;
             }
-            // A match is found at its first atom that has a new row.
-            for (atom, &seen) in seen.iter().enumerate() {
-                ranges[atom].start = seen;
-                if !ranges[atom].is_empty() {
-                    work += ranges[atom].len() + self.derive(task, &ranges, Some(atom), context)?;
-                }
-                ranges[atom] = 0..seen;
+            ranges[atom] = 0..seen;
+            if seen == 0 {
+                break;
             }
         }
         Ok(work)
@@ -148,7 +187,7 @@ impl View {
         first: Option<usize>,
         context: &mut Context,
     ) -> Result<usize, Error> {
-        let Task { rule, witnessed, regret, plans, .. } = &mut self.tasks[number];
+        let Task { rule, witnessed, regret, sieves, plans, .. } = &mut self.tasks[number];
         let Context { stored, constants, buffers, parallelism, meter, fuel } = context;
         let Buffers { selection, join: scratch, found } = buffers;
         let (head, arity) = (&rule.clause.head, rule.clause.head.terms.len());
@@ -162,7 +201,7 @@ impl View {
             Plan::new(
                 &rule.clause,
                 witnessed,
-                rule.role == Role::Demand,
+                matches!(rule.role, Role::Demand | Role::Doubt),
                 ranges,
                 History { first, regret: *regret },
                 &mut tables,
@@ -177,15 +216,17 @@ impl View {
         let witnesses = self.witnesses.get_mut(target).map(|witnesses| (witnesses, number));
         let mut harvest = Harvest { set, columns: &mut found[..arity], selection, witnesses, new: 0 };
         let (fuel_before, mut work_per_row) = (*fuel, 0.0);
+        sieves.start_join();
         for Stage { ranges, rows, rows_after } in plan.stages(ranges) {
-            let (steps_before, new_before) = (meter.steps(), harvest.new);
+            let (steps_before, new_before, fuel_at_start) = (meter.steps(), harvest.new, *fuel);
             let join = Join { plan, tables: &tables, constants, ranges: &ranges, work_per_row };
-            join.run(set, *parallelism, scratch, meter, &mut |matches| {
+            join.run(set, *parallelism, scratch, sieves, meter, &mut |matches| {
                 *fuel = fuel.checked_sub(matches.found).ok_or(Error::Budget { limit: 0, at: head.label })?;
                 let new = harvest.take(&matches).ok_or(Error::TooManyRows { predicate: self.derived[target].owner })?;
                 meter.store(new, matches.columns.len());
                 if rule.unbounded { meter.compute(new, head.label) } else { Ok(()) }
             })?;
+            sieves.observe(fuel_at_start - *fuel, harvest.new - new_before, parallelism.share / 16);
             work_per_row = (meter.steps() - steps_before) as f64 / rows as f64;
             if rows_after < 5 * rows {
                 harvest.forecast(((harvest.new - new_before) as f64 / rows as f64 * rows_after as f64) as usize);

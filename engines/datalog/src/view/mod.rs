@@ -1,16 +1,19 @@
 //! A view: the rewritten rules for one shape of goal, and all that they have derived, kept between calls.
 //!
 //! New facts only add work for the rules that read them. A retraction, or a new fact that reaches a negation or an
-//! aggregate, empties the relations that depend on it, and demand refills just what the next goal needs.
+//! aggregate, is [repaired](repair). If that reaches too far, the relations that depend on it are emptied, and demand
+//! refills just what the next goal needs.
 
 mod evaluate;
 mod harvest;
+mod repair;
 mod widening;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use self::evaluate::{Agenda, Task};
 pub(crate) use self::evaluate::{Buffers, Context, Witnesses};
+use self::repair::Repairs;
 use self::widening::Run;
 use crate::program::Program;
 use crate::rewrite::{Derived, Pattern, Version, rewrite};
@@ -44,7 +47,13 @@ pub(crate) struct View {
     inputs: Vec<Input>,
     /// For each predicate, those whose rules read it, and whether monotonically.
     dependents: HashMap<Predicate, Vec<(Predicate, bool)>>,
+    /// The relations that some rule negates or aggregates.
+    negated: HashSet<Predicate>,
     agenda: Agenda,
+    /// Made when first needed.
+    repairs: Option<Repairs>,
+    /// Whether facts have changed, since the last goal, in a way that may take derived ones away.
+    is_unsettled: bool,
     /// Work spent since the last restart on keeping old goals up to date, and on answering new ones.
     upkeep: usize,
     invested: usize,
@@ -53,6 +62,7 @@ pub(crate) struct View {
 }
 
 /// A predicate's stored facts as the view last saw them.
+#[derive(Clone, Copy)]
 struct Input {
     predicate: Predicate,
     end: usize,
@@ -79,7 +89,11 @@ impl View {
         };
         let witnessed = style == Style::Witnessed;
         let tasks: Vec<_> = rewritten.rules.into_iter().map(|rule| Task::new(rule, witnessed)).collect();
+        let reads = tasks.iter().flat_map(|task| task.rule.clause.dependencies());
         View {
+            negated: reads.filter(|&(_, monotone)| !monotone).map(|(atom, _)| atom.predicate).collect(),
+            repairs: None,
+            is_unsettled: false,
             agenda: Agenda::new(&tasks),
             tasks,
             relations: rewritten.relations.iter().map(|relation| Relation::new(relation.arity)).collect(),
@@ -117,9 +131,9 @@ impl View {
 
     /// Derives every answer to the goal with these bound arguments. After an error the view must be dropped.
     pub fn solve(&mut self, arguments: &[Value], context: &mut Context) -> Result<(), Error> {
-        self.notice_changes(context.stored);
+        self.notice_changes(context)?;
         let Some((demand, asked)) = self.goal.demand.and_then(|demand| Some((demand, demand.derived()?))) else {
-            self.invested += 1 + self.evaluate(context)?;
+            self.invested += 1 + self.settle(context)?;
             return Ok(());
         };
         // Every goal ever asked is kept up to date. Once that has cost more than answering them did, forget them.
@@ -127,7 +141,7 @@ impl View {
             self.clear(|_| true);
             (self.upkeep, self.invested) = (0, 0);
         }
-        self.upkeep += self.evaluate(context)?;
+        self.upkeep += self.settle(context)?;
         if self.relations[asked].insert_row(arguments, &mut context.buffers.selection) {
             let before = self.relations[self.answers()].len();
             self.agenda.wake_readers(demand);
@@ -142,23 +156,39 @@ impl View {
         Ok(())
     }
 
-    fn notice_changes(&mut self, stored: &[Relation]) {
-        // Each with whether it may have lost facts.
-        let mut changes = Vec::new();
-        for input in &mut self.inputs {
-            let facts = &stored[input.predicate.index()];
-            if (facts.end(), facts.epoch) != (input.end, input.epoch) {
-                self.agenda.wake_readers(input.predicate);
-                if facts.epoch != input.epoch || !input.monotone {
-                    changes.push((input.predicate, facts.epoch != input.epoch));
-                }
-                (input.end, input.epoch) = (facts.end(), facts.epoch);
+    /// Brings all that has been asked up to date, and gives the work.
+    fn settle(&mut self, context: &mut Context) -> Result<usize, Error> {
+        let work = self.evaluate(context)?;
+        Ok(if std::mem::take(&mut self.is_unsettled) { work + self.finish_repairs() } else { work })
+    }
+
+    fn notice_changes(&mut self, context: &mut Context) -> Result<(), Error> {
+        for number in 0..self.inputs.len() {
+            let Input { predicate, end, epoch, monotone } = self.inputs[number];
+            let facts = &context.stored[predicate.index()];
+            if (facts.end(), facts.epoch) == (end, epoch) {
+                continue;
+            }
+            self.inputs[number] = Input { end: facts.end(), epoch: facts.epoch, ..self.inputs[number] };
+            self.agenda.wake_readers(predicate);
+            self.is_unsettled |= !monotone;
+            if facts.epoch != epoch {
+                self.restart_dependents(predicate, true);
+            } else if self.negated.contains(&predicate) {
+                self.notice_gain(predicate, end, context)?;
             }
         }
-        if changes.is_empty() {
-            return;
-        }
-        let mut shrunk = HashMap::new();
+        Ok(())
+    }
+
+    /// The predicate whose facts, answers or demand a relation holds.
+    fn owner(&self, relation: Predicate) -> Predicate {
+        relation.derived().map_or(relation, |number| self.derived[number].owner)
+    }
+
+    /// Empties whatever may lose facts because this predicate has changed. It may have lost some if it `shrinks`.
+    fn restart_dependents(&mut self, predicate: Predicate, shrinks: bool) {
+        let (mut changes, mut shrunk) = (vec![(predicate, shrinks)], HashMap::new());
         while let Some((predicate, shrinks)) = changes.pop() {
             if shrunk.get(&predicate) < Some(&shrinks) {
                 shrunk.insert(predicate, shrinks);
@@ -175,11 +205,10 @@ impl View {
             self.relations[number].clear();
             self.witnesses.get_mut(number).map(std::mem::take);
         }
-        let owner = |relation: Predicate| relation.derived().map_or(relation, |number| self.derived[number].owner);
-        for (number, task) in self.tasks.iter_mut().enumerate() {
-            if is_stale(owner(task.rule.clause.head.predicate)) || task.reads.iter().any(|&read| is_stale(owner(read)))
-            {
-                task.rewind();
+        for number in 0..self.tasks.len() {
+            let Task { rule, reads, .. } = &self.tasks[number];
+            if reads.iter().chain([&rule.clause.head.predicate]).any(|&relation| is_stale(self.owner(relation))) {
+                self.tasks[number].rewind();
                 self.agenda.wake(number);
             }
         }

@@ -83,3 +83,34 @@ fn old_goals_are_not_kept_up_for_ever() {
     }
     assert!(chain.bytes() < 500_000, "{}", chain.bytes());
 }
+
+#[test]
+fn ways_to_the_same_match_are_not_multiplied() {
+    let edges = String::from_iter(
+        (0..100).flat_map(|from| (0..30).map(move |n| format!("e({from}, {}).", (from * 7 + n) % 100))),
+    );
+    let mut graph = database(&format!("{edges} far(A) :- e(A, B), e(B, C), e(C, D), e(D, _). {DOUBLE}"));
+    graph.parallelism.share = 1 << 12;
+    assert_eq!(count_cheaply(&mut graph, "far(A)"), Ok(100));
+    assert_eq!(count_cheaply(&mut graph, "p(X, Y)"), Ok(100 * 100));
+}
+
+#[test]
+fn a_change_that_takes_facts_away_costs_only_what_it_touches() {
+    let rules = "open(X, Y) :- p(X, Y), not shut(Y).";
+    let mut chain = chain(&format!("{LEFT} {rules}"), 800);
+    let goal = chain.atom("open(X, Y)");
+    // The first changes build the indexes that the rest use.
+    for round in 0..40 {
+        let expect = |chain: &mut Database, open| match round {
+            ..39 => assert_eq!(chain.count(&goal, Budget::default()), Ok(open)),
+            _ => assert_eq!(count_cheaply(chain, "open(X, Y)"), Ok(open)),
+        };
+        chain.state("shut(800).").unwrap();
+        expect(&mut chain, 800 * 799 / 2);
+        assert!(chain.unstate("shut(800)") && chain.unstate("e(0, 1)"));
+        expect(&mut chain, 800 * 799 / 2);
+        chain.state("e(0, 1).").unwrap();
+        expect(&mut chain, 800 * 801 / 2);
+    }
+}

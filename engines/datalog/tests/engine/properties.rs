@@ -27,12 +27,12 @@ impl Trial {
         (0..20).for_each(|_| trial.insert());
         // Few predicates are asked, so that their views live through many changes.
         let asked = [0; 3].map(|_| trial.generator.rng.usize(2..PREDICATES));
-        for _ in 0..50 {
-            match trial.generator.rng.usize(..40) {
+        for _ in 0..80 {
+            match trial.generator.rng.usize(..50) {
                 0 => trial.define(asked[0].max(FIRST_DEFINED)),
-                1..5 => trial.retract(),
-                5..15 => trial.insert(),
-                other @ 15..20 => trial.explain(asked[other % 3]),
+                1..11 => trial.retract(),
+                11..25 => trial.insert(),
+                other @ 25..30 => trial.explain(asked[other % 3]),
                 other => trial.ask(asked[other % 3]),
             }
         }
@@ -214,5 +214,41 @@ fn closures_of_many_batches_agree_with_a_search() {
         let mut database = crate::notation::database(&format!("{facts} p(X, Y) :- e(X, Y). p(X, Z) :- {body}."));
         database.parallelism = Parallelism { threads: Some(2), share: 3000 };
         assert_eq!(database.ask("p(X, Y)"), expected);
+    }
+}
+
+#[test]
+fn joins_that_repeat_themselves_agree_with_the_oracle_as_facts_come_and_go() {
+    let rules = [
+        "p(X, Z) :- p(X, Y), p(Y, Z).",
+        "p(X, W) :- e(X, Y), p(Y, Z), e(Z, W), X < W.",
+        "p(Y, W) :- f(X, Z), p(X, Y), p(Z, W), not f(Y, W).",
+        "p(X, N) :- e(X, Y), e(Y, Z), N = count : { f(Z, _) }.",
+    ];
+    for seed in seeds(4) {
+        let (mut rng, mut database) = (fastrand::Rng::with_seed(seed), Database::new());
+        // So small a share has every rule judged at once.
+        database.parallelism = Parallelism { threads: Some(1), share: 1 };
+        let text = format!("p(X, Y) :- e(X, Y). {}", rules[seed as usize % rules.len()]);
+        let strata = [Reader::new(&mut database, &text).rules()];
+        database.add_rules(strata[0].clone()).unwrap();
+        let mut facts = Vec::new();
+        for round in 0..4 {
+            for _ in 0..70 {
+                // A few hubs, with many values each.
+                let ends = [rng.i64(0..4), rng.i64(0..40)].map(|end| database.intern(Constant::Integer(end)));
+                let fact = (database.predicate(if rng.u8(..20) == 0 { "f" } else { "e" }), ends.to_vec());
+                facts.extend(database.insert(fact.0, &fact.1).unwrap().then_some(fact));
+            }
+            if round == 2 {
+                let (predicate, values) = facts.swap_remove(rng.usize(..facts.len()));
+                database.retract(predicate, &values).unwrap();
+            }
+            let goal = database.atom("p(X, Y)");
+            let found = database.solve(&goal, Budget::default()).unwrap();
+            let found: HashSet<Vec<Value>> = found.rows().map(Iterator::collect).collect();
+            let model = naive::model(&mut database, &facts, &strata);
+            assert_eq!(found, model[&goal.predicate].iter().cloned().collect(), "seed {seed}");
+        }
     }
 }

@@ -110,9 +110,14 @@ impl Generator {
                     let mut inner = bound.clone();
                     let body = self.body(lower, lower, depth + 1, &mut inner);
                     let operand = self.known(&inner);
-                    let sum = if self.numeric { format!("sum {operand} % 3") } else { "count".into() };
-                    let function =
-                        self.pick(&["count".into(), sum, format!("min {operand}"), format!("max {operand}")]);
+                    let functions = [
+                        format!("min {operand}"),
+                        format!("max {operand}"),
+                        format!("sum {operand} % 3"),
+                        "count".into(),
+                    ];
+                    // An integer could not be ranked among texts.
+                    let function = self.pick(&functions[..if self.numeric { 4 } else { 2 }]);
                     let result = if self.rng.u8(..4) == 0 { left } else { fresh };
                     bound.push(result.clone());
                     format!("{result} = {function} : {{ {body} }}")
