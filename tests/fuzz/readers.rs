@@ -6,7 +6,7 @@ use std::path::Path;
 
 use pat_compiler::{STACK_SIZE, decode, verify};
 use pat_planner::{Options, Outcome};
-use pat_runtime::world::logic::{Goal, LogicError, Rules};
+use pat_runtime::world::logic::{Goal, LogicError, Rules, TableFile};
 use pat_runtime::{Setup, Streams, World, hosts, with_stack};
 
 use crate::corpus::{blocks, each_as, input, samples, text, texts};
@@ -149,8 +149,7 @@ pub const TABLES: Reader = Reader {
         let answer = |file: &str| {
             ask("row(A, B, C), B > 1", |world| {
                 let (logic, format) = (world.logic_mut()?, pat_datalog::Format::of_file(Path::new(file)).unwrap());
-                let added = logic.load_table("row", file, &input["table"], format)?;
-                logic.table_warning("row", file, added);
+                logic.load_table("row", &TableFile { name: file, bytes: &input["table"], format, header: None })?;
                 Ok(())
             })
         };

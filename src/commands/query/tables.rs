@@ -48,10 +48,8 @@ pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path, matches: &ArgM
             continue;
         };
         let bytes = &fs::read(&path).map_err(|error| unreadable(&path, &error))?;
-        logic.load_table(
-            predicate,
-            &TableFile { name, bytes, format, header: has_header(matches, predicate, format)? },
-        )?;
+        let header = has_header(matches, predicate, format)?;
+        logic.load_table(predicate, &TableFile { name, bytes, format, header })?;
     }
     Ok(unused)
 }
