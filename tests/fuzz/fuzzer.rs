@@ -131,7 +131,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
 }
 
-pub fn load(folder: &Path) -> Input {
+fn load(folder: &Path) -> Input {
     let file = |path: PathBuf| (path.file_name().unwrap().display().to_string(), fs::read(path).unwrap());
     entries(folder).into_iter().map(file).collect()
 }

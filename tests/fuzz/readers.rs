@@ -21,6 +21,11 @@ fn text_of(input: &Input, name: &str) -> String {
     String::from_utf8_lossy(&input[name]).into_owned()
 }
 
+/// Runs these files of `readers/` as one script.
+fn run_scripts(names: &[&str], input: &Input) -> String {
+    run_reader(&String::from_iter(names.iter().map(|name| text(&format!("tests/fuzz/readers/{name}.patlang")))), input)
+}
+
 /// The compiler's own tests give this script a small library, for which two functions stand in.
 fn every_form() -> String {
     let script = text("compiler/tests/suite/every_form.patlang");
@@ -71,7 +76,7 @@ pub const IR: Reader = Reader {
                      print(json_text(lower_program(parse_program(tokenize(vfs_read(\"script\"))))))";
         each_as("ir.json", samples("scripts.txt").into_iter().map(|it| run_reader(lower, &input([("script", it)]))))
     },
-    read: |input| run_reader(include_str!("readers/ir.patlang"), input),
+    read: |input| run_scripts(&["ir"], input),
     quick_rounds: 150,
 };
 
@@ -210,9 +215,7 @@ pub const SCHEMAS: Reader = Reader {
         let schemas = [texts(&["examples", "benches/notation"], "zschema"), blocks("zschema")];
         each_as("main.zschema", schemas.concat())
     },
-    read: |input| {
-        run_reader(concat!(include_str!("readers/check.patlang"), include_str!("readers/schemas.patlang")), input)
-    },
+    read: |input| run_scripts(&["check", "schemas"], input),
     quick_rounds: 40,
 };
 
@@ -227,9 +230,7 @@ pub const FEATURES: Reader = Reader {
         let files = |(schema, feature)| input([("main.zschema", schema), ("main.feature", feature), ("tags", tags())]);
         pairs.chain(tank).map(files).collect()
     },
-    read: |input| {
-        run_reader(concat!(include_str!("readers/check.patlang"), include_str!("readers/features.patlang")), input)
-    },
+    read: |input| run_scripts(&["check", "features"], input),
     quick_rounds: 30,
 };
 
@@ -239,9 +240,7 @@ pub const LOGS: Reader = Reader {
         let files = |log| input([("main.zschema", text("examples/vending.zschema")), ("log.jsonl", log)]);
         samples("logs.txt").into_iter().map(files).collect()
     },
-    read: |input| {
-        run_reader(concat!(include_str!("readers/check.patlang"), "check({}, {replay: \"log.jsonl\"})"), input)
-    },
+    read: |input| run_scripts(&["check", "logs"], input),
     quick_rounds: 30,
 };
 
@@ -255,14 +254,14 @@ pub const FORMATS: Reader = Reader {
     corpus: || {
         each_as("text", [specs(), samples("formats.txt"), samples("formats.txt"), samples("tables.txt")].concat())
     },
-    read: |input| run_reader(include_str!("readers/formats.patlang"), input),
+    read: |input| run_scripts(&["formats"], input),
     quick_rounds: 300,
 };
 
 pub const SPECS: Reader = Reader {
     name: "specs",
     corpus: || each_as("main.zspec.zsdl", [specs(), blocks("yaml")].concat()),
-    read: |input| run_reader(include_str!("readers/specs.patlang"), input),
+    read: |input| run_scripts(&["specs"], input),
     quick_rounds: 60,
 };
 
@@ -272,13 +271,13 @@ pub const INDUCTION: Reader = Reader {
         let task = |folder| input(["bk.pl", "exs.pl", "bias.pl"].map(|name| (name, text(&format!("{folder}/{name}")))));
         ["examples/ancestor", "tests/fuzz/corpus/task"].map(task).into()
     },
-    read: |input| run_reader(include_str!("readers/induction.patlang"), input),
+    read: |input| run_scripts(&["induction"], input),
     quick_rounds: 40,
 };
 
 pub const SCENARIOS: Reader = Reader {
     name: "scenarios",
     corpus: || each_as("scenario", samples("scenarios.txt")),
-    read: |input| run_reader(include_str!("readers/scenarios.patlang"), input),
+    read: |input| run_scripts(&["scenarios"], input),
     quick_rounds: 60,
 };

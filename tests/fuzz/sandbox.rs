@@ -11,6 +11,7 @@ use pat_runtime::{JitFactory, Setup, World, with_stack};
 use regex::Regex;
 
 use crate::common::project_files;
+use crate::corpus::text;
 use crate::fuzzer::Input;
 
 /// What `stand_ins.patlang` puts before the message of an error that the library did not raise on purpose.
@@ -18,11 +19,11 @@ const ACCIDENT: &str = "[accident] ";
 
 /// The library, with calls to some hosts turned into calls to those of `stand_ins.patlang`.
 static LIBRARY: LazyLock<Arc<Library>> = LazyLock::new(|| {
-    let stand_ins = include_str!("stand_ins.patlang");
+    let stand_ins = text("tests/fuzz/stand_ins.patlang");
     let names = Regex::new(r"fn stand_in_(\w+)").unwrap();
-    let names = Vec::from_iter(names.captures_iter(stand_ins).map(|found| found[1].to_owned()));
+    let names = Vec::from_iter(names.captures_iter(&stand_ins).map(|found| found[1].to_owned()));
     let call = Regex::new(&format!(r"([^.\w])({})\(", names.join("|"))).unwrap();
-    let mut files = vec![SourceFile { name: "prelude/stand_ins.patlang".into(), text: stand_ins.into() }];
+    let mut files = vec![SourceFile { name: "prelude/stand_ins.patlang".into(), text: stand_ins }];
     for path in project_files("stdlib", usize::MAX, "patlang") {
         let name = path.to_str().unwrap().rsplit_once("/stdlib/").unwrap().1.to_owned();
         let text = call.replace_all(&fs::read_to_string(path).unwrap(), "${1}stand_in_$2(").into_owned();
@@ -70,9 +71,10 @@ pub fn run_reader(script: &str, input: &Input) -> String {
     let Ending { errors, output, succeeded } = run(script, jit(false), grant);
     assert!(succeeded, "{}", &errors[errors.rfind("error: ").unwrap_or(0)..]);
     let said = errors + &output;
-    // A clause of the user's may fail in any way, and the verdict then says so.
-    if let Some((_, accident)) = said.split_once(ACCIDENT).filter(|_| !said.contains("runtime_error")) {
-        panic!("{accident}");
+    // A clause of the user's may fail in any way. The message then quotes it, or the verdict says so.
+    let mut accidents = said.split(ACCIDENT).skip(1).filter_map(|rest| rest.lines().next());
+    if let Some(accident) = accidents.find(|line| !line.contains("(in `") && !said.contains("runtime_error")) {
+        panic!("{accident}\n{said}");
     }
     said
 }
