@@ -96,6 +96,8 @@ fn mistakes_are_located() {
     ] {
         assert_refused(induce(&format!("{FACTS}{line}"), EXAMPLES, "", &[]), &["bk.pl:5: error", phrase]);
     }
+    let rules = "hot(D) :- likes(_, D).\ndear(D) :- likes(_, D), D + 1 > 2.";
+    assert_refused(induce(&format!("{FACTS}{rules}"), EXAMPLES, "", &[]), &["bk.pl:6: error", "needs integers"]);
     for (line, phrase) in [("warm(di).", "pos(example)"), ("neg(cold(di)).", "`cold/1`")] {
         assert_refused(induce(FACTS, &format!("{EXAMPLES}{line}"), "", &[]), &["exs.pl:4: error", phrase]);
     }
