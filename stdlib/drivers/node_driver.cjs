@@ -14,6 +14,7 @@
   const CHANNEL = 3;
   const MAX_DEPTH = 100;
   const MAX_TEXT = 500;
+  const LISTED = [Array.isArray, types.isTypedArray, types.isSet, types.isMap];
   const LONE_SURROGATES = /\p{Surrogate}/gu;
 
   // The arguments are the texts of node_loader.cjs and node_hooks.mjs, since pat leaves no files about.
@@ -72,8 +73,10 @@
   function contents(object) {
     if (typeof object.toJSON === "function") return object.toJSON();
     if (types.isBoxedPrimitive(object)) return object.valueOf();
-    if ([Array.isArray, types.isSet, types.isMap, types.isTypedArray].some((test) => test(object))) return [...object];
-    return [types.isPromise, types.isRegExp, types.isNativeError].some((test) => test(object)) ? undefined : object;
+    if (LISTED.some((test) => test(object))) return [...object];
+    if (types.isSetIterator(object) || types.isMapIterator(object)) return [...object];
+    const isPlain = [null, Object.prototype].includes(Object.getPrototypeOf(object));
+    return isPlain || Object.keys(object).length > 0 ? object : undefined;
   }
 
   /** The whole of a value, with nothing passed off as `null` or `{}`. @param {unknown} whole @param {boolean} keeps */

@@ -15,13 +15,16 @@ import json
 import math
 import os
 from collections import UserList, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MappingView
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 CHANNEL = 3
 MAX_DEPTH = 100
 MAX_TEXT = 500
+
+# "shown" also opens views and dataclasses, and "numbered" keeps even plain collections as well.
+Form = Literal["data", "shown", "numbered"]
 
 # What pat holds by number.
 kept: list[Any] = []
@@ -68,8 +71,8 @@ def is_plain(value: Any, base: Any) -> bool:
     return isinstance(value, base) and type(value).__eq__ is base.__eq__
 
 
-def encode(value: Any, keeps: bool, around: tuple[int, ...] = ()) -> Any:
-    """The value as data. `keeps` numbers even plain collections. `around` has the ids of those that it stands in."""
+def encode(value: Any, form: Form, around: tuple[int, ...] = ()) -> Any:
+    """The value as data. `around` has the ids of the collections that it stands in."""
     if value is None or isinstance(value, bool) or is_plain(value, int):
         return value
     if is_plain(value, float):
@@ -82,18 +85,22 @@ def encode(value: Any, keeps: bool, around: tuple[int, ...] = ()) -> Any:
         return bool(value)
     if id(value) in around or len(around) > MAX_DEPTH:
         return keep(value)
-    contents = encode_contents(value, keeps, (*around, id(value)))
-    if not keeps and any(is_plain(value, base) for base in (list, tuple, dict, set, frozenset)):
+    contents = encode_contents(value, form, (*around, id(value)))
+    if form != "numbered" and any(is_plain(value, base) for base in (list, tuple, dict, set, frozenset)):
         return contents
     return keep(value) if contents is None else {**keep(value), "like": contents}
 
 
-def encode_contents(value: Any, keeps: bool, around: tuple[int, ...]) -> Any:
+def encode_contents(value: Any, form: Form, around: tuple[int, ...]) -> Any:
+    if form != "data" and isinstance(value, (MappingView, range)):
+        value = list(value)
+    if form != "data" and hasattr(type(value), "__dataclass_fields__"):
+        value = {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
     if isinstance(value, Mapping):
-        return {"dict": [[encode(key, keeps, around), encode(item, keeps, around)] for key, item in value.items()]}
+        return {"dict": [[encode(key, form, around), encode(item, form, around)] for key, item in value.items()]}
     if not isinstance(value, (list, tuple, set, frozenset, deque, UserList)):
         return None
-    items = [encode(item, keeps, around) for item in value]
+    items = [encode(item, form, around) for item in value]
     if isinstance(value, (set, frozenset)):
         return {"set": items}
     return {"tuple": items} if isinstance(value, tuple) else items
@@ -151,7 +158,9 @@ def run(kind: str, steps: list[list[Any]], keeps: bool) -> list[Any]:
         for name, *operands in steps:
             value = STEPS[name](value, *operands)
             done += 1
-        return ["ok", keep(value) if keeps and kind == "run" else encode(value, keeps)]
+        if kind == "show":
+            return ["ok", encode(value, "numbered" if keeps else "shown")]
+        return ["ok", keep(value) if keeps else encode(value, "data")]
     except BaseException as error:
         cause = type(error)
         return [
