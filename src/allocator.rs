@@ -33,6 +33,29 @@ fn set_sparing(is_sparing: bool) {
     allow_huge_pages(!is_sparing);
 }
 
+/// Start-up touches three huge pages' worth of addresses, and clearing those would take longer than all the rest of it.
+/// Rust's runtime allocates before `main` does, so this has to run with the constructors.
+#[cfg(target_os = "linux")]
+#[used]
+// SAFETY: the loader calls what is in this section as C functions, and this one needs nothing to be set up.
+#[unsafe(link_section = ".init_array")]
+static START_ON_SMALL_PAGES: extern "C" fn() = {
+    extern "C" fn start() {
+        allow_huge_pages(false);
+    }
+    start
+};
+
+/// Start-up is over. Any process that this one starts inherits the setting, so it comes before all of those.
+pub fn start_work() {
+    allow_huge_pages(!IS_SPARING.load(Ordering::Relaxed));
+}
+
+/// As it exits, mimalloc would otherwise give back its pages one call at a time.
+pub fn prepare_to_exit() {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+}
+
 #[cfg(target_os = "linux")]
 fn allow_huge_pages(is_allowed: bool) {
     const UNUSED: libc::c_ulong = 0;

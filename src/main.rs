@@ -42,7 +42,10 @@ static ALLOCATOR: Metered<Allocator> = Metered(Allocator);
 fn main() {
     #[cfg(not(target_family = "wasm"))]
     exhaustion::prepare();
-    process::exit(standalone::run().unwrap_or_else(dispatch).unwrap_or_else(Failure::report));
+    let code = standalone::run().unwrap_or_else(dispatch).unwrap_or_else(Failure::report);
+    #[cfg(not(target_family = "wasm"))]
+    allocator::prepare_to_exit();
+    process::exit(code);
 }
 
 /// Does what the command line asks, and gives the exit code.
@@ -50,6 +53,8 @@ fn dispatch() -> Result<i32, Failure> {
     let mut matches = arguments::definition().get_matches();
     let runner = Runner::from_matches(&matches)?;
     if let Some((name, matches)) = matches.subcommand() {
+        #[cfg(not(target_family = "wasm"))]
+        allocator::start_work();
         return commands::run(name, matches, &runner);
     }
     let is_sandboxed = matches.get_flag(arguments::SANDBOX);

@@ -52,7 +52,10 @@ impl Runner {
 
     /// A world that is set up like this but for its library and tier.
     pub fn world(&self, setup: Setup) -> Box<World> {
-        World::new(Setup { library: self.library.clone(), jit: self.jit.clone(), ..setup })
+        let world = World::new(Setup { library: self.library.clone(), jit: self.jit.clone(), ..setup });
+        #[cfg(not(target_family = "wasm"))]
+        crate::allocator::start_work();
+        world
     }
 
     /// Does `job` in a fresh world, reports any error, and gives the exit code.

@@ -152,6 +152,6 @@ impl Definitions {
     /// The library's functions that the next entry can call with no further `include`.
     pub fn library_names<'a>(&'a self, library: &'a crate::Library) -> impl Iterator<Item = &'a str> {
         let is_visible = |file| self.bundled.contains(&file) || library::needs_no_include(library.file_name(file));
-        library.exports().iter().filter(move |export| is_visible(export.file)).map(|export| export.name)
+        library.exports().filter(move |export| is_visible(export.file)).map(|export| export.name)
     }
 }

@@ -14,10 +14,10 @@ use crate::tree::Node;
 /// What a variable can be meant to hold. Each is also a rule of the grammar.
 const KINDS: &[&str] = &[
     "int", "float", "bool", "text", "number", "any", "ints", "floats", "items", "grid", "record", "set", "map", "vec",
-    "closure", "object",
+    "closure", "object", "pair", "point",
 ];
 /// What a function can give. Each has a template that calls one.
-const RESULT_KINDS: &[&str] = &["int", "int", "int", "float", "text", "bool", "any", "ints", "record"];
+const RESULT_KINDS: &[&str] = &["int", "int", "int", "float", "text", "bool", "any", "ints", "record", "pair", "point"];
 
 /// How often a hot loop may turn. The longest outlasts the adaptive JIT's patience.
 const HORIZONS: &[usize] = &[12, 60, 300, 700, 4500];

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regalloc2::{
-    Algorithm, Allocation, Block, Edit, Inst, InstPosition, InstRange, MachineEnv, Operand, Output, PReg, PRegSet,
-    RegClass, RegallocOptions, VReg,
+    Algorithm, Allocation, Block, Edit, Function, Inst, InstPosition, InstRange, MachineEnv, Operand, Output, PReg,
+    PRegSet, RegClass, RegallocOptions, VReg,
 };
+use smallvec::SmallVec;
 
 use crate::abi::{ARGUMENTS, CALL, FLOAT_REGISTERS, PRESERVED, RAX, RCX, RDX, RESULTS, Register, VOLATILE};
 use crate::exits::Location;
@@ -82,9 +83,8 @@ fn fixed_input(kind: Kind, position: usize) -> Option<Register> {
     }
 }
 
-/// An op's operands are its inputs that are variables, then its outputs, then what else its exit needs.
+/// An op's operands are its inputs that are variables, then its outputs, then in order, what else its exit needs.
 fn describe(op: &Op, graph: &Graph, operands: &mut Vec<Operand>) {
-    let start = operands.len();
     for (position, input) in op.inputs.iter().enumerate() {
         let Some(input) = input.var().map(virtual_register) else { continue };
         operands.push(match fixed_input(op.kind, position) {
@@ -105,11 +105,11 @@ fn describe(op: &Op, graph: &Graph, operands: &mut Vec<Operand>) {
             _ => Operand::reg_def(output),
         });
     }
-    for saved in op.exit.iter().flat_map(|&exit| graph.exits[exit].words()).filter_map(|word| word.var()) {
-        if !operands[start..].iter().any(|operand| operand.vreg() == virtual_register(saved)) {
-            operands.push(Operand::any_use(virtual_register(saved)));
-        }
-    }
+    let saved = op.exit.iter().flat_map(|&exit| graph.exits[exit].words()).filter(|word| !op.inputs.contains(word));
+    let mut saved: SmallVec<[VReg; 64]> = saved.filter_map(|word| word.var()).map(virtual_register).collect();
+    saved.sort_unstable();
+    saved.dedup();
+    operands.extend(saved.into_iter().map(Operand::any_use));
 }
 
 impl<'g> Problem<'g> {
@@ -138,7 +138,7 @@ impl<'g> Problem<'g> {
     }
 }
 
-impl regalloc2::Function for Problem<'_> {
+impl Function for Problem<'_> {
     fn num_insts(&self) -> usize {
         self.ops.len()
     }
@@ -233,23 +233,24 @@ impl Allocated<'_> {
         }
     }
 
-    fn allocations(&self, op: usize) -> impl Iterator<Item = (&Operand, Location)> {
-        let operands = &self.problem.operands[self.problem.operand_ranges[op].clone()];
-        operands.iter().zip(self.output.inst_allocs(Inst::new(op)).iter().map(|&place| self.location(place)))
-    }
-
     /// Where each of an op's inputs is, or `None` for one that is no variable; and then where each output goes.
     pub fn operands_of(&self, number: usize) -> Vec<Option<Location>> {
-        let (op, mut allocations) = (self.problem.ops[number], self.allocations(number).map(|(_, place)| place));
+        let op = self.problem.ops[number];
+        let mut allocations = self.output.inst_allocs(Inst::new(number)).iter().map(|&place| self.location(place));
         let is_variable = op.inputs.iter().map(|word| word.var().is_some()).chain(op.outputs.iter().map(|_| true));
         is_variable.map(|is_variable| if is_variable { allocations.next() } else { None }).collect()
     }
 
     /// Where a word that an op's exit needs is.
     pub fn saved(&self, op: usize, word: Word) -> Location {
-        let is_it = |operand: &Operand| word.var().map(virtual_register) == Some(operand.vreg());
-        let found = || self.allocations(op).find(|(operand, _)| is_it(operand)).map(|(_, place)| place);
-        word.known().map(Location::Known).or_else(found).expect("an exit's variables are operands")
+        let Some(wanted) = word.var().map(virtual_register) else {
+            return Location::Known(word.known().expect("an exit holds only variables and numbers"));
+        };
+        let (operands, Op { inputs, outputs, .. }) = (self.problem.inst_operands(Inst::new(op)), self.problem.ops[op]);
+        let (own, saved) = operands.split_at(inputs.iter().filter_map(|word| word.var()).count() + outputs.len());
+        let among_saved = saved.binary_search_by_key(&wanted, |operand| operand.vreg()).ok().map(|at| own.len() + at);
+        let position = among_saved.or_else(|| own.iter().position(|operand| operand.vreg() == wanted));
+        self.location(self.output.inst_allocs(Inst::new(op))[position.expect("an exit's variables are operands")])
     }
 
     /// The moves, as source and destination, that come before or after an op.

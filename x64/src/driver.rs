@@ -1,11 +1,11 @@
-//! Decides when to compile, and enters the code.
+//! Compiles what is due, keeps the code, and enters it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
 
-use foldhash::{HashMap, HashSet};
-use pat_runtime::bytecode::Register;
+use foldhash::HashMap;
+use pat_runtime::bytecode::{Bytecode, Register};
 use pat_runtime::code::{Function, FunctionId};
 use pat_runtime::interpreter;
 use pat_runtime::jit::{Departure, Jit, LoopOutcome, Patience};
@@ -18,6 +18,7 @@ use crate::abi::{self, ARGUMENTS, DEPTH_RESERVE, MAX_INPUTS_IN_REGISTERS};
 use crate::emit::{self, MachineCode};
 use crate::exits::Site;
 use crate::health::{Gate, Health};
+use crate::schedule::{self, FIRST_OFFER, Schedule};
 use crate::statistics::{self, Compilation};
 use crate::translate::{self, Entry, Request};
 use crate::version::{Inputs, Version, Versions};
@@ -27,10 +28,9 @@ use crate::{Mode, Options, allocate, inspect};
 /// not compiled again for each.
 const THOROUGH_GENERATION: u32 = 4;
 
-/// When code is first offered. Only integer code is taken then: it has few guards, so it is cheap to compile.
-const FIRST_OFFER: Patience = Patience { calls: 500, iterations: 500 };
-/// How much longer other code waits. By then the interpreter has spent about as long on it as compiling will take.
-const SECOND_OFFER: u32 = 3500;
+/// The fewest exits that retire a piece of code, and the passes that are then interpreted to learn more.
+const LEAST_EXITS: u64 = 40;
+const PAUSE: u32 = 20;
 
 /// The calls and iterations that a function's first code runs for, if it has saved on inlining. Most never get there.
 const FUEL: i64 = 200_000;
@@ -48,8 +48,8 @@ struct Compiled {
 pub struct Driver {
     options: Options,
     versions: RefCell<HashMap<FunctionId, Versions>>,
-    /// Like the next, by the keys of gates.
-    offered: RefCell<HashSet<usize>>,
+    schedule: Schedule,
+    /// By the keys of gates.
     latest: RefCell<HashMap<usize, Rc<Compiled>>>,
     /// Retired code may still be on the stack, so nothing is freed before the world.
     all: RefCell<Vec<(Rc<Compiled>, Compilation)>>,
@@ -58,8 +58,8 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(options: Options) -> Driver {
-        let (versions, offered, latest, all, too_large) = Default::default();
-        Driver { options, versions, offered, latest, all, too_large }
+        let (versions, schedule, latest, all, too_large) = Default::default();
+        Driver { options, versions, schedule, latest, all, too_large }
     }
 
     pub fn first_offer(&self) -> Patience {
@@ -117,10 +117,7 @@ impl Driver {
 
     /// If it cannot be compiled, it is not offered again.
     fn compile(&self, world: &mut World, gate: &Gate, entry: Entry) -> Option<Rc<Compiled>> {
-        let bytecode = gate.function().bytecode()?;
-        let is_first_offer = self.options.mode == Mode::Adaptive && self.offered.borrow_mut().insert(gate.key());
-        if is_first_offer && !translate::is_integer_code(bytecode) {
-            gate.countdown().set(SECOND_OFFER);
+        if !self.is_due(gate, gate.function().bytecode()?) {
             return None;
         }
         let mut compiled = None;
@@ -136,15 +133,31 @@ impl Driver {
         compiled
     }
 
+    fn is_due(&self, gate: &Gate, bytecode: &Bytecode) -> bool {
+        let is_new = |gate: &Gate| !self.latest.borrow().contains_key(&gate.key());
+        if self.options.mode != Mode::Adaptive || !is_new(gate) {
+            return true;
+        }
+        let mut wider = Vec::new();
+        if let Gate::Loop(function, repeat) = gate {
+            let loops = schedule::loops_around(bytecode, *repeat).skip(1);
+            wider.extend(loops.map(|(_, repeat)| Gate::Loop(function.clone(), repeat)));
+            wider.push(Gate::Call(self.version(function, 0, 0)));
+        }
+        self.schedule.is_due(gate, bytecode, &wider, is_new)
+    }
+
     fn try_compile(&self, world: &mut World, gate: &Gate, entry: Entry) -> Option<Rc<Compiled>> {
         let (start, function, mode) = (Instant::now(), gate.function(), self.options.mode);
         let generation = self.latest.borrow().get(&gate.key()).map_or(0, |earlier| earlier.generation + 1);
-        let (tolerance, pause) = if mode == Mode::Adaptive { (40_u64, 20) } else { (1, 0) };
-        let health = Rc::new(Health::new(gate.clone(), tolerance << generation.min(32), pause));
         let is_frugal = matches!(gate, Gate::Call(version) if version.fuel.get() <= self.fuel());
         let is_thorough = generation >= THOROUGH_GENERATION;
         let request = Request { function, entry: &entry, driver: self, is_thorough, is_frugal };
         let translation = translate::translate(world, &request)?;
+        // An exit costs about as much as compiling a few variables does.
+        let exits = LEAST_EXITS.max(translation.graph.variables as u64 / 4);
+        let (tolerance, pause) = if mode == Mode::Adaptive { (exits, PAUSE) } else { (1, 0) };
+        let health = Rc::new(Health::new(gate.clone(), tolerance << generation.min(32), pause));
         let allocation = allocate::allocate(&translation.graph)?;
         let code = emit::emit(&translation.graph, &allocation, &health, mode == Mode::ForceExits)?;
         let compilation = Compilation {

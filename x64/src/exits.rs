@@ -7,6 +7,7 @@ use pat_runtime::bytecode::{Action, Instruction, Register};
 use pat_runtime::code::Function;
 use pat_runtime::error::{Place, Returned};
 use pat_runtime::interpreter::{self, Activation};
+use pat_runtime::value::Tag;
 use pat_runtime::{Error, Value, World};
 
 use crate::abi::{self, Saved};
@@ -40,11 +41,21 @@ pub struct Held<W> {
     pub is_owned: bool,
 }
 
+/// A list or record that has yet to be built from this many held values.
+#[derive(Clone, Copy)]
+pub struct Apart {
+    pub register: Register,
+    pub tag: Tag,
+    pub parts: usize,
+}
+
 /// What the interpreter would hold at this point. `W` says where to find a word.
 pub struct Snapshot<W> {
     /// Outermost first.
     pub calls: Vec<Site>,
+    /// In order of their registers, so the parts come last.
     pub held: Vec<Held<W>>,
+    pub apart: Vec<Apart>,
     /// What the innermost instruction gave, which may be an error. Without it, the instruction is still to run.
     pub result: Option<[W; 2]>,
     /// Whether the result is sure to be an error.
@@ -64,6 +75,7 @@ impl<W> Snapshot<W> {
         Snapshot {
             calls: self.calls.clone(),
             held: self.held.iter().map(held).collect(),
+            apart: self.apart.clone(),
             result: self.result.as_ref().map(pair),
             only_raises: self.only_raises,
             evidence: self.evidence,
@@ -161,7 +173,7 @@ fn pass_through(calls: &[Site], error: Error) -> Error {
 
 fn activations(
     snapshot: &Snapshot<Location>,
-    held: impl Iterator<Item = (Register, Value)>,
+    mut held: impl ExactSizeIterator<Item = (Register, Value)>,
     result: Option<Value>,
 ) -> Vec<Activation> {
     let activation = |site: &Site| Activation {
@@ -170,9 +182,14 @@ fn activations(
         registers: vec![Value::UNIT; site.function.bytecode().map_or(0, |bytecode| bytecode.registers)],
     };
     let mut activations: Vec<Activation> = snapshot.calls.iter().map(activation).collect();
-    for (register, value) in held {
+    let mut restore = |(register, value): (Register, Value)| {
         let call = snapshot.calls.partition_point(|site| site.base <= register) - 1;
         activations[call].registers[(register - snapshot.calls[call].base) as usize] = value;
+    };
+    let parts: usize = snapshot.apart.iter().map(|whole| whole.parts).sum();
+    held.by_ref().take(snapshot.held.len() - parts).for_each(&mut restore);
+    for &Apart { register, tag, parts } in &snapshot.apart {
+        restore((register, Value::build(tag, held.by_ref().take(parts).map(|(_, value)| value))));
     }
     let (instruction, innermost) = (snapshot.innermost().instruction(), &mut activations[snapshot.calls.len() - 1]);
     match result {

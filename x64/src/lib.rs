@@ -18,6 +18,7 @@ mod exits;
 mod health;
 mod helpers;
 mod inspect;
+mod schedule;
 mod ssa;
 mod statistics;
 mod translate;

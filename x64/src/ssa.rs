@@ -30,6 +30,8 @@ pub enum Word {
     World,
     /// The address of the frame's scratch memory, which holds nothing from one instruction to the next.
     Scratch,
+    /// Stands for the address of a list or record, of this many parts, that has not been built. No op takes it.
+    Apart(u32),
 }
 
 impl Word {
@@ -49,6 +51,7 @@ impl fmt::Display for Word {
             Word::Var(var) => write!(out, "{}{}", if var.is_float() { "f" } else { "v" }, var.index()),
             Word::World => out.write_str("world"),
             Word::Scratch => out.write_str("scratch"),
+            Word::Apart(_) => out.write_str("apart"),
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::{Catalogue, Export, FileEntry, Library, base_name};
+use serde::Serialize;
+
+use super::{Catalogue, Export, FileEntry, Library, Table, base_name};
 use crate::error::{CompileError, Outcome, Problem};
 use crate::includes::{Gathered, find_bundled};
 use crate::ir::{SourceFile, Span};
@@ -29,30 +31,42 @@ fn encode(sources: &Sources, hosts: &[Signature]) -> Outcome<Vec<u8>> {
     let reaches: Vec<_> = (0..includes.len()).map(|file| reachable(file, &includes)).collect();
     let (program, homes) = lower::library(&gathered, sources, hosts, &reaches)?;
 
-    let mut contents = Vec::new();
-    let mut store = |bytes: &[u8]| -> Range<usize> {
-        contents.extend_from_slice(bytes);
-        contents.len() - bytes.len()..contents.len()
-    };
-    let start = |function| (store(&serialise(function)).start as u32).to_le_bytes();
-    let starts: Vec<u8> = program.functions.iter().flat_map(start).collect();
-    let mut catalogue = Catalogue { starts: &starts, ..Catalogue::default() };
-    for (index, function) in (0..).zip(&program.functions) {
-        if function.public {
-            let (name, parameters) = (function.name.as_str(), function.parameters);
-            catalogue.exports.push(Export { name, index, parameters, file: homes[&index] });
-        }
+    let mut exports = Vec::new();
+    for (index, function) in (0..).zip(&program.functions).filter(|(_, function)| function.public) {
+        exports.push(Export { name: &function.name, index, parameters: function.parameters, file: homes[&index] });
     }
-    catalogue.exports.sort_by_key(|export| export.name);
-    catalogue.globals = program.globals.iter().map(|global| (global.name.as_str(), global.initializer)).collect();
+    exports.sort_by_key(|export| export.name);
+
+    let (mut contents, mut files) = (Contents::default(), Vec::new());
     for ((file, &base), reaches) in sources.files.iter().zip(&sources.bases).zip(reaches) {
-        let (text, reaches) = (store(file.text.as_bytes()), store(&serialise(&reaches)).start);
-        catalogue.files.push(FileEntry { name: &file.name, base, text, reaches });
+        let (text, reaches) = (contents.store(file.text.as_bytes()), contents.store(&serialise(&reaches)).start);
+        files.push(FileEntry { name: &file.name, base, text, reaches });
     }
-    Ok([serialise(&catalogue), contents].concat())
+    let catalogue = Catalogue {
+        functions: Table(&contents.table(&program.functions)),
+        exports: Table(&contents.table(&exports)),
+        globals: Table(&contents.table(&program.globals)),
+        files: Table(&contents.table(&files)),
+    };
+    Ok([serialise(&catalogue), contents.0].concat())
 }
 
-fn serialise(value: &impl serde::Serialize) -> Vec<u8> {
+#[derive(Default)]
+struct Contents(Vec<u8>);
+
+impl Contents {
+    fn store(&mut self, bytes: &[u8]) -> Range<usize> {
+        self.0.extend_from_slice(bytes);
+        self.0.len() - bytes.len()..self.0.len()
+    }
+
+    /// Stores the entries, and gives the bytes of their [`Table`].
+    fn table(&mut self, entries: &[impl Serialize]) -> Vec<u8> {
+        entries.iter().flat_map(|entry| (self.store(&serialise(entry)).start as u32).to_le_bytes()).collect()
+    }
+}
+
+fn serialise(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("writing to memory succeeds")
 }
 

@@ -13,8 +13,8 @@ pub struct Description<'a> {
 impl Library {
     pub fn describe(&self, name: &str) -> Option<Description<'_>> {
         let export = self.export(name)?;
-        let file = &self.catalogue.files[export.file];
-        let text = str::from_utf8(&self.contents[file.text.clone()]).ok()?;
+        let file = self.file(export.file);
+        let text = str::from_utf8(&self.contents[file.text]).ok()?;
         let above = text.split_once(&format!("make a function called {name} ")).map_or("", |(above, _)| above);
         let comment = comment_above(above);
         let mut parameters = self.function(export.index).variables;

@@ -1,11 +1,11 @@
 //! The bundled library, compiled when `pat` is built and decoded a function at a time.
 //!
 //! ```text
-//! | catalogue | function 0 | function 1 | ... | text of file 0 | what it includes | ... |
-//!             ^ extents count from here
+//! | catalogue | each file's text and what it includes | functions | exports | globals | files |
+//!             ^ offsets count from here
 //! ```
 //!
-//! Opening the library decodes only the catalogue, so a script pays for no more than it calls.
+//! The catalogue is only tables of offsets, and they are read in place. So a script pays for no more than it calls.
 
 mod build;
 mod comments;
@@ -13,7 +13,6 @@ mod comments;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use comments::{Description, comment_above};
@@ -32,12 +31,21 @@ pub struct Library {
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Catalogue<'a> {
     #[serde(borrow)]
-    files: Vec<FileEntry<'a>>,
+    functions: Table<'a>,
     /// Sorted by name.
-    exports: Vec<Export<'a>>,
-    /// Where each function starts, in four bytes. It is read in place, since a run needs few of them.
-    starts: &'a [u8],
-    globals: Vec<(&'a str, Option<FunctionIndex>)>,
+    exports: Table<'a>,
+    globals: Table<'a>,
+    files: Table<'a>,
+}
+
+/// Where each entry starts, in four bytes.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Table<'a>(&'a [u8]);
+
+impl<'a> Table<'a> {
+    fn starts(self) -> &'a [[u8; 4]] {
+        self.0.as_chunks().0
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -74,33 +82,36 @@ impl Library {
 
     /// Decodes a function. Its `Callee::Own`, closures and globals are the library's.
     pub fn function(&self, index: FunctionIndex) -> Function {
-        self.decode(u32::from_le_bytes(self.starts()[index as usize]) as usize)
+        self.entry(self.catalogue.functions.starts()[index as usize])
     }
 
-    fn starts(&self) -> &[[u8; 4]] {
-        self.catalogue.starts.as_chunks().0
+    fn entry<T: Deserialize<'static>>(&self, start: [u8; 4]) -> T {
+        self.decode(u32::from_le_bytes(start) as usize)
     }
 
-    fn decode<T: DeserializeOwned>(&self, start: usize) -> T {
+    fn entries<T: Deserialize<'static>>(&self, table: Table<'static>) -> impl DoubleEndedIterator<Item = T> + Clone {
+        table.starts().iter().map(|&start| self.entry(start))
+    }
+
+    fn decode<T: Deserialize<'static>>(&self, start: usize) -> T {
         postcard::from_bytes(&self.contents[start..]).expect("the library was built by this compiler")
     }
 
     pub fn function_count(&self) -> usize {
-        self.starts().len()
+        self.catalogue.functions.starts().len()
     }
 
     pub fn global(&self, index: GlobalIndex) -> Global {
-        let (name, initializer) = self.catalogue.globals[index as usize];
-        Global { name: name.to_owned(), initializer }
+        self.entry(self.catalogue.globals.starts()[index as usize])
     }
 
     pub fn global_count(&self) -> usize {
-        self.catalogue.globals.len()
+        self.catalogue.globals.starts().len()
     }
 
     /// The names of the public functions, sorted.
     pub fn public_names(&self) -> impl Iterator<Item = &str> {
-        self.exports().iter().map(|export| export.name)
+        self.exports().map(|export| export.name)
     }
 
     /// Those that a program can call if it includes these files. A file that the library lacks adds none.
@@ -108,35 +119,40 @@ impl Library {
         let files = includes.iter().filter_map(|path| find_bundled(path, self.file_names()).ok());
         let reached: HashSet<FileId> = files.flat_map(|file| self.files_reached_from(file)).collect();
         let is_seen = move |file| reached.contains(&file) || needs_no_include(self.file_name(file));
-        self.exports().iter().filter(move |export| is_seen(export.file)).map(|export| export.name)
+        self.exports().filter(move |export| is_seen(export.file)).map(|export| export.name)
     }
 
     /// Where a span of one of the library's functions starts.
     pub fn locate(&self, span: Span) -> Option<Location> {
-        let file = self.catalogue.files.iter().rfind(|file| file.base <= span.0)?;
-        let text = str::from_utf8(&self.contents[file.text.clone()]).ok()?;
+        let file = self.entries(self.catalogue.files).rfind(|file: &FileEntry| file.base <= span.0)?;
+        let text = str::from_utf8(&self.contents[file.text]).ok()?;
         Location::within(file.name, text, file.base as usize, span)
     }
 
-    pub(crate) fn exports(&self) -> &[Export<'static>] {
-        &self.catalogue.exports
+    pub(crate) fn exports(&self) -> impl Iterator<Item = Export<'static>> {
+        self.entries(self.catalogue.exports)
     }
 
     pub(crate) fn export(&self, name: &str) -> Option<Export<'static>> {
-        let position = self.exports().binary_search_by_key(&name, |export| export.name).ok()?;
-        Some(self.exports()[position])
+        let starts = self.catalogue.exports.starts();
+        let position = starts.binary_search_by_key(&name, |&start| self.entry::<Export>(start).name).ok()?;
+        Some(self.entry(starts[position]))
+    }
+
+    fn file(&self, file: FileId) -> FileEntry<'static> {
+        self.entry(self.catalogue.files.starts()[file])
     }
 
     pub(crate) fn file_name(&self, file: FileId) -> &str {
-        self.catalogue.files[file].name
+        self.file(file).name
     }
 
     pub fn file_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.catalogue.files.iter().map(|file| file.name)
+        self.entries(self.catalogue.files).map(|file: FileEntry<'static>| file.name)
     }
 
     pub(crate) fn files_reached_from(&self, file: FileId) -> Vec<FileId> {
-        self.decode(self.catalogue.files[file].reaches)
+        self.decode(self.file(file).reaches)
     }
 }
 

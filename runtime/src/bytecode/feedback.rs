@@ -101,6 +101,11 @@ impl Feedback {
         self.branches[usize::from(jumped)].get() > 0
     }
 
+    /// Either way.
+    pub fn times_branched(&self) -> u64 {
+        self.branches.iter().map(|count| u64::from(count.get())).sum()
+    }
+
     pub fn seldom_branches(&self, jumped: bool) -> bool {
         self.branches[usize::from(jumped)].get() < self.branches[usize::from(!jumped)].get() / SELDOM
     }

@@ -93,7 +93,7 @@ fn list_slice(list: List, start: usize, count: Option<usize>) -> List {
 
 fn list_repeat(element: Value, count: usize) -> Result<List> {
     make_room(count)?;
-    Ok(std::iter::repeat_n(element, count).collect())
+    Ok(List::repeating(element, count))
 }
 
 fn list_sort(list: List) -> List {

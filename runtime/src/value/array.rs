@@ -118,6 +118,16 @@ impl<T> Array<T> {
 }
 
 impl<T: Clone> Array<T> {
+    pub fn repeating(element: T, count: usize) -> Array<T> {
+        let mut array = Array::<T>::with_capacity(count);
+        // SAFETY: the array is fresh and has room, and each slot is written before the length covers it.
+        unsafe {
+            (0..count).for_each(|index| array.start().add(index).write(element.clone()));
+            array.set_length(count);
+        }
+        array
+    }
+
     /// Makes the array unique, with room for `extra` more elements.
     #[inline]
     pub fn reserve(&mut self, extra: usize) {

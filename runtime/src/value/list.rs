@@ -50,6 +50,14 @@ impl List {
         List(Value::tagged(if bits.is_empty() { Tag::EmptyList } else { Tag::IntList }, payloads.into_payload()))
     }
 
+    pub fn repeating(element: Value, count: usize) -> List {
+        match form_for(element.tag()) {
+            _ if count == 0 => List::new(),
+            Tag::List => List(Value::tagged(Tag::List, Array::repeating(element, count).into_payload())),
+            form => List(Value::tagged(form, Array::repeating(element.payload, count).into_payload())),
+        }
+    }
+
     /// The bits of the elements, if the list is empty or in the form that holds only integers.
     pub fn int_bits(&self) -> Option<&[u64]> {
         self.bare().filter(|_| self.0.tag() != Tag::FloatList).map(|payloads| &**payloads)

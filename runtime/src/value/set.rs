@@ -25,11 +25,15 @@ pub struct Set(pub(super) Value);
 
 #[derive(Clone, Default)]
 pub(super) struct Index {
-    /// Each position, with enough of its member's hash to grow the table without visiting the members.
-    table: HashTable<(u32, u32)>,
-    /// The positions in ascending order of their members, sorted when first asked for.
+    /// It is made when first asked for, since many a set is only ever walked.
+    table: OnceCell<Table>,
+    /// The positions in ascending order of their members, sorted when first asked for. Empty if that is their order.
     ascending: OnceCell<Box<[u32]>>,
 }
+
+/// Each position, with enough of its member's hash to grow the table without visiting the members.
+#[derive(Clone)]
+struct Table(HashTable<(u32, u32)>);
 
 fn short_hash(member: &Value) -> u32 {
     member.fingerprint() as u32
@@ -40,14 +44,21 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-impl Index {
+impl Table {
+    #[cold]
+    fn of(members: &[Value]) -> Table {
+        let mut table = Table(HashTable::with_capacity(members.len()));
+        members.iter().enumerate().for_each(|(position, member)| table.add(member, position));
+        table
+    }
+
     fn add(&mut self, member: &Value, position: usize) {
         let hash = short_hash(member);
-        self.table.insert_unique(spread(hash), (position as u32, hash), |entry| spread(entry.1));
+        self.0.insert_unique(spread(hash), (position as u32, hash), |entry| spread(entry.1));
     }
 
     fn remove(&mut self, member: &Value, position: usize) {
-        if let Ok(entry) = self.table.find_entry(spread(short_hash(member)), |entry| entry.0 as usize == position) {
+        if let Ok(entry) = self.0.find_entry(spread(short_hash(member)), |entry| entry.0 as usize == position) {
             entry.remove();
         }
     }
@@ -63,7 +74,7 @@ impl Set {
         let mut slots = Array::with_capacity(1 + members.size_hint().1.map_or(0, |most| most.min(MAX_SMALL)));
         iter::once(Value::UNIT).chain(members).for_each(|slot| slots.push(slot));
         let mut set = Set(Value::tagged(Tag::Set, slots.into_payload()));
-        set.index_if_large();
+        set.index_if_large(|_| Index { ascending: Box::<[u32]>::default().into(), ..Index::default() });
         set
     }
 
@@ -90,20 +101,24 @@ impl Set {
         (first.tag() == Tag::SetIndex).then(|| unsafe { &**first.pointer::<Shared<Index>>() })
     }
 
-    /// The index, ready to change, and the members.
-    fn index_mut(&mut self) -> Option<(&mut Index, &[Value])> {
-        self.index()?;
-        let (first, members) = self.0.slots_mut().make_mut().split_first_mut()?;
-        // SAFETY: `index` has just checked the tag.
-        let index = unsafe { first.pointer_mut::<Shared<Index>>() }.make_mut();
-        index.ascending.take();
-        Some((index, members))
+    #[inline]
+    fn table(&self) -> Option<&Table> {
+        Some(self.index()?.table.get_or_init(|| Table::of(self.members())))
     }
 
-    fn index_if_large(&mut self) {
+    /// The table, ready to change, and the members.
+    fn table_mut(&mut self) -> Option<(&mut Table, &[Value])> {
+        self.table()?;
+        let (first, members) = self.0.slots_mut().make_mut().split_first_mut()?;
+        // SAFETY: `table` has just checked the tag.
+        let index = unsafe { first.pointer_mut::<Shared<Index>>() }.make_mut();
+        index.ascending.take();
+        Some((index.table.get_mut()?, members))
+    }
+
+    fn index_if_large(&mut self, make: impl FnOnce(&[Value]) -> Index) {
         if self.len() > MAX_SMALL && self.index().is_none() {
-            let mut index = Index { table: HashTable::with_capacity(self.len()), ..Index::default() };
-            self.members().iter().enumerate().for_each(|(position, member)| index.add(member, position));
+            let index = make(self.members());
             self.0.slots_mut().make_mut()[0] = Value::tagged(Tag::SetIndex, Shared::new(index).into_payload());
         }
     }
@@ -117,10 +132,10 @@ impl Set {
     #[inline]
     pub fn position(&self, member: &Value) -> Option<usize> {
         let members = self.members();
-        if let Some(index) = self.index() {
+        if let Some(table) = self.table() {
             let hash = short_hash(member);
             let is_member = |&(position, known): &(u32, u32)| known == hash && members[position as usize] == *member;
-            index.table.find(spread(hash), is_member).map(|entry| entry.0 as usize)
+            table.0.find(spread(hash), is_member).map(|entry| entry.0 as usize)
         } else if member.tag() == Tag::ShortText {
             members.iter().position(|known| known.is_identical(member))
         } else {
@@ -136,7 +151,8 @@ impl Set {
     /// The position of the member that has `rank` smaller ones.
     #[inline]
     pub(super) fn position_of_rank(&self, rank: usize) -> usize {
-        self.index().map_or(rank, |index| index.ascending.get_or_init(|| self.sort_positions())[rank] as usize)
+        let ascending = self.index().map(|index| index.ascending.get_or_init(|| self.sort_positions()));
+        ascending.and_then(|positions| positions.get(rank)).map_or(rank, |&position| position as usize)
     }
 
     /// Comparing members may need their own large sets sorted, but hashing them on the way in has done that already,
@@ -184,11 +200,11 @@ impl Set {
     /// Adds a new member at the last position, even if that leaves a small set out of order.
     pub(super) fn append(&mut self, member: Value) -> usize {
         let position = self.len();
-        self.0.slots_mut().push(member);
-        match self.index_mut() {
-            Some((index, members)) => index.add(&members[position], position),
-            None => self.index_if_large(),
+        if let Some((table, _)) = self.table_mut() {
+            table.add(&member, position);
         }
+        self.0.slots_mut().push(member);
+        self.index_if_large(|members| Index { table: Table::of(members).into(), ..Index::default() });
         position
     }
 
@@ -200,12 +216,12 @@ impl Set {
 
     /// In an ordered set, later members move down by one. Otherwise the last member takes the position.
     pub(super) fn remove_at(&mut self, position: usize) {
-        let Some((index, members)) = self.index_mut() else { return self.0.slots_mut().remove(1 + position) };
+        let Some((table, members)) = self.table_mut() else { return self.0.slots_mut().remove(1 + position) };
         let last = members.len() - 1;
-        index.remove(&members[position], position);
+        table.remove(&members[position], position);
         if position != last {
-            index.remove(&members[last], last);
-            index.add(&members[last], position);
+            table.remove(&members[last], last);
+            table.add(&members[last], position);
         }
         self.0.slots_mut().swap_remove(1 + position);
     }

@@ -320,6 +320,7 @@ impl<'a> Emitter<'a> {
                 Word::Known(value) => self.copy(Location::Known(value), Location::Integer(register)),
                 Word::World => x64!(self; mov Rq(register), r15),
                 Word::Scratch => x64!(self; mov Rq(register), rsp),
+                Word::Apart(_) => unreachable!("an argument is assembled first"),
             }
         }
     }

@@ -51,6 +51,7 @@ impl Translator<'_> {
         if self.should_inline(function) {
             return self.inline(function, inputs);
         }
+        self.assemble_operands();
         let is_small = function.bytecode().is_none_or(|bytecode| bytecode.instructions.len() <= MAX_BORROWER);
         let may_lend = is_small && inputs.len() <= MAX_INPUTS_IN_REGISTERS;
         let (lendable, uncounted) = if may_lend { self.lendable(&inputs) } else { (0, 0) };
@@ -134,6 +135,7 @@ impl Translator<'_> {
     pub(super) fn leave_call(&mut self) {
         let operand = self.instruction().operands[0];
         let [.., caller, _] = &self.calls[..] else {
+            self.assemble_operands();
             let result = self.take(operand);
             self.push(Kind::Return, &[result.head, result.payload], 0, None);
             return self.path = None;
@@ -245,6 +247,7 @@ impl Translator<'_> {
     /// Calls the first operand, a closure, if it runs any function that has machine code.
     fn call_any(&mut self, declined: &mut Declined) -> Option<Vec<Word>> {
         let arguments = Some(&self.instruction().operands[1..]).filter(|rest| rest.len() < MAX_INPUTS_IN_REGISTERS)?;
+        self.assemble_operands();
         let target = self.target();
         let find = Kind::CallHelper(helpers::find_version as *const () as usize);
         let version = self.push(find, &[Word::World, target, Word::Known(arguments.len() as i64)], 1, None)[0];

@@ -136,16 +136,22 @@ impl Translator<'_> {
     fn merge(&mut self, paths: Vec<Path>) {
         let mut common = paths[0].registers();
         common.retain(|&register| paths.iter().all(|path| path.get(register).is_some()));
-        let paths = self.on_each(paths, |this| {
+        let mut paths = self.on_each(paths, |this| {
             let live = this.path().registers();
             this.discard(live.into_iter().filter(|register| common.binary_search(register).is_err()));
         });
+
+        let differs = |paths: &[Path], whole| paths.iter().any(|path| path.shape(whole) != paths[0].shape(whole));
+        let misfit = |paths: &[Path]| paths.iter().flat_map(Path::wholes).find(|&whole| differs(paths, whole));
+        while let Some(whole) = misfit(&paths) {
+            paths = self.on_each(paths, |this| this.assemble(whole));
+        }
 
         let is_cold = paths.iter().all(|path| path.is_cold);
         let block = self.out.graph.block(if is_cold { Placement::Cold } else { Placement::InLine });
         let mut merged = Path { is_cold, facts: paths[0].facts.clone(), ..Path::new(block) };
         merged.facts.retain(|fact| paths[1..].iter().all(|path| path.facts.contains(fact)));
-        for (index, &register) in common.iter().enumerate() {
+        for (index, &(register, _)) in paths[0].slots.iter().enumerate() {
             let slots: Vec<Slot> = paths.iter().map(|path| path.slots[index].1).collect();
             let types = slots.iter().fold(Types::NONE, |types, slot| types | slot.types);
             let shared = |word: fn(&Slot) -> Word| {

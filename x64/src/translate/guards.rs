@@ -7,7 +7,7 @@ use pat_runtime::world::layout::{EPOCH, STEPS_LEFT};
 use super::Translator;
 use super::ops::Address;
 use super::path::{Hold, Path, Slot, fixed_head};
-use crate::exits::{Held, Snapshot};
+use crate::exits::{Apart, Held, Snapshot};
 use crate::ssa::{Check, Condition, IntOp, Kind, Width, Word};
 
 /// Whether a value of the `possible` types has one of the `wanted`.
@@ -49,10 +49,14 @@ impl Translator<'_> {
             words: [slot.head, slot.payload],
             is_owned: slot.hold == Hold::Owned,
         };
-        let held = self.path().slots.iter().map(held).collect();
+        let path = self.path();
+        let held = path.slots.iter().filter(|(_, slot)| !matches!(slot.payload, Word::Apart(_))).map(held).collect();
+        let apart =
+            |register| Some(Apart { register, tag: path.shape(register)?.tag, parts: path.parts(register).len() });
+        let apart = path.wholes().filter_map(apart).collect();
         let calls = self.calls.iter().map(|call| call.site.clone()).collect();
         let evidence = self.instruction().feedback.evidence();
-        self.out.graph.exits.push(Snapshot { calls, held, result, only_raises, evidence });
+        self.out.graph.exits.push(Snapshot { calls, held, apart, result, only_raises, evidence });
         Some(self.out.graph.exits.len() - 1)
     }
 
@@ -161,7 +165,11 @@ impl Translator<'_> {
 
     /// Reads the instruction's result from memory, and bets on its type.
     pub(super) fn load_result(&mut self, address: Address, possible: Types, hold: Hold) -> Slot {
-        let types = Some(self.expected_result() & possible).filter(|types| !types.is_empty()).unwrap_or(possible);
+        self.load_expecting(self.expected_result(), address, possible, hold)
+    }
+
+    pub(super) fn load_expecting(&mut self, expected: Types, address: Address, possible: Types, hold: Hold) -> Slot {
+        let types = Some(expected & possible).filter(|types| !types.is_empty()).unwrap_or(possible);
         // What a value lends cannot change, so it need be read only once.
         let load = |this: &mut Self, address, is_float: bool| match hold {
             Hold::Lent(_) if !is_float => this.load_once(Width::Word, address, false),

@@ -63,8 +63,8 @@ impl Translator<'_> {
             "ceil" => self.round(Rounding::Up),
             "trunc" => self.round(Rounding::TowardZero),
             "abs" => self.absolute(),
-            "min" => self.on_ints(|this, left, right| this.int(IntOp::Min, left, right)),
-            "max" => self.on_ints(|this, left, right| this.int(IntOp::Max, left, right)),
+            "min" => self.extreme(IntOp::Min),
+            "max" => self.extreme(IntOp::Max),
             "sqrt" => self.square_root(),
             "type_of" => self.type_of(),
             "len" | "list_len" => self.length(Types::ALL),
@@ -138,6 +138,7 @@ impl Translator<'_> {
     }
 
     fn call_host(&mut self, host: &'static Host) {
+        self.assemble_operands();
         let arguments: Vec<Slot> = self.instruction().operands.iter().map(|&operand| self.take(operand)).collect();
         self.is_too_large |= arguments.len() > MAX_ARGUMENTS;
         let (host_address, count) = (Word::Known(&raw const *host as i64), Word::Known(arguments.len() as i64));

@@ -26,22 +26,38 @@ fn element_size(form: Tag) -> usize {
     if bare_element(form).is_some() { size_of::<u64>() } else { size_of::<Value>() }
 }
 
+/// The best form for a list whose elements have these types.
+pub fn form_for(elements: impl Iterator<Item = Types>) -> Tag {
+    match elements.fold(Types::NONE, |all, types| all | types) {
+        Types::INT => Tag::IntList,
+        Types::FLOAT => Tag::FloatList,
+        _ => Tag::List,
+    }
+}
+
 impl Translator<'_> {
     pub(super) fn build(&mut self, tag: Tag) {
-        let operands = &self.instruction().operands;
         let form = if tag == Tag::List { self.choose_form() } else { tag };
-        let slots: Vec<Slot> = operands.iter().map(|&operand| self.take(operand)).collect();
+        if !self.keep_apart(tag) {
+            let slots: Vec<Slot> = self.instruction().operands.iter().map(|&operand| self.take(operand)).collect();
+            let built = self.allocate(form, &slots);
+            self.give(built);
+        }
+    }
+
+    /// The slots must be owned.
+    pub(super) fn allocate(&mut self, form: Tag, slots: &[Slot]) -> Slot {
         let (size, length) = (Word::Known(element_size(form) as i64), Word::Known(slots.len() as i64));
         let array = self.push(Kind::CallHelper(helpers::allocate as *const () as usize), &[size, length], 1, None)[0];
         self.store(Width::Half, Address::of(array, LENGTH_OFFSET), length);
-        if tag == Tag::Closure {
+        if form == Tag::Closure {
             let target = self.target_address(array);
             self.remember_load(Width::Word, target, slots[0].payload);
         }
-        for (index, slot) in (0..).zip(slots) {
+        for (index, &slot) in (0..).zip(slots) {
             self.write_element(form, array, Word::Known(index), slot);
         }
-        self.give(Slot::new(form, array));
+        Slot::new(form, array)
     }
 
     /// A bare form if the operands are known to fit it, or can be bet on to.
@@ -90,10 +106,15 @@ impl Translator<'_> {
 
     /// As the instruction's result.
     pub(super) fn read_element(&mut self, form: Tag, array: Word, index: Word, hold: Hold) -> Slot {
+        self.read_element_of(self.expected_result(), form, array, index, hold)
+    }
+
+    /// Bets that it has one of these types.
+    pub(super) fn read_element_of(&mut self, types: Types, form: Tag, array: Word, index: Word, hold: Hold) -> Slot {
         let address = self.element(array, index, element_size(form));
         match bare_element(form) {
             Some(tag) => Slot::new(tag, self.load(Width::Word, address, tag == Tag::Float)),
-            None => self.load_result(address, Types::BOUND, hold),
+            None => self.load_expecting(types, address, Types::BOUND, hold),
         }
     }
 

@@ -21,6 +21,7 @@ mod nested;
 mod numbers;
 mod ops;
 mod ownership;
+mod parts;
 mod path;
 mod ranges;
 mod texts;
@@ -42,7 +43,7 @@ use crate::ssa::{Graph, Kind, Placement, Width, Word};
 use crate::version::Inputs;
 use loops::{Lessons, OpenLoop};
 use ops::Address;
-use path::{Hold, Path, Slot};
+use path::{Hold, MAX_REGISTERS, Path, Slot};
 
 /// Register allocation takes more than linear time, so a function larger than this stays interpreted.
 const MAX_VARIABLES: usize = 40_000;
@@ -174,6 +175,7 @@ impl<'a> Translator<'a> {
         let start = site.position;
         let is_thorough = self.is_thorough || site.function.bytecode().is_some_and(is_integer_code);
         self.calls.push(Call { site, waiting: BTreeMap::new(), loops: Vec::new(), rewinds: 0, is_thorough });
+        self.is_too_large |= self.site().base as usize + self.bytecode().registers > MAX_REGISTERS as usize;
         self.go_to(start);
         while let Some((position, paths)) = self.call().waiting.pop_first() {
             self.is_too_large |= self.out.graph.variables > MAX_VARIABLES || paths[0].live() > MAX_LIVE_REGISTERS;
@@ -208,12 +210,13 @@ impl<'a> Translator<'a> {
             {
                 self.exit();
             }
+            _ if self.use_parts() => {}
             Action::Move => {
                 self.transfer(instruction.operands[0], self.register(instruction.result));
                 self.go_on();
             }
             Action::Branch { test, when, to } => self.branch(test, when, to as usize),
-            Action::Loop => self.open_loop(self.site().position + 1),
+            Action::Loop => self.begin_loop(),
             Action::Repeat(start) => self.repeat(start as usize),
             Action::Host(host) => self.host(host),
             Action::Call(id) => self.call_directly(id),

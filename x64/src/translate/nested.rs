@@ -12,7 +12,7 @@ use super::guards::has_types;
 use super::lists::{FORMS, bare_element};
 use super::ops::Address;
 use super::path::{Hold, Slot};
-use crate::ssa::{Check, Kind, Width};
+use crate::ssa::{Check, Kind, Width, Word};
 
 /// The list, index and element, if the instruction sets an element of a list that it is given outright.
 fn as_update(instruction: &Instruction) -> Option<[Operand; 3]> {
@@ -35,6 +35,7 @@ impl Translator<'_> {
         let row = self.path().get(borrower).filter(|row| is_put_back && row.hold == Hold::Lent(lender))?;
         let form = row.types.single().filter(|form| FORMS.contains(form))?;
         let (grid, at, new) = (self.peek(whole), self.peek(index), self.peek(element));
+        (!matches!(new.payload, Word::Apart(_))).then_some(())?;
         let fits = bare_element(form).map_or(Types::ALL, Types::of);
         (new.types.overlaps(fits) && !is_same(element, whole) && !is_same(element, part)).then_some(())?;
 

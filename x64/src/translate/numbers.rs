@@ -132,6 +132,21 @@ impl Translator<'_> {
         });
     }
 
+    /// `min` or `max`. Floats that are equal, or not in any order, are left to the host.
+    pub(super) fn extreme(&mut self, op: IntOp) {
+        self.on_ints(|this, left, right| this.int(op, left, right));
+        self.case(&[Types::FLOAT, Types::FLOAT], |this| {
+            let [left, right] = [0, 1].map(|index| this.operand(index).payload);
+            for (less, more) in [(left, right), (right, left)] {
+                this.attempt(|this, declined| {
+                    this.require(declined, Check::FloatLess.of(less, more))?;
+                    this.give(Slot::new(Tag::Float, if op == IntOp::Min { less } else { more }));
+                    None
+                });
+            }
+        });
+    }
+
     pub(super) fn square_root(&mut self) {
         if self.stays_narrow() {
             self.on_float(|this, operand| {

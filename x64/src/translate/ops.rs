@@ -88,6 +88,7 @@ impl Translator<'_> {
         for (position, input) in op.inputs.iter_mut().enumerate() {
             let takes_either = matches!((op.kind, position), (Kind::Copy | Kind::Jump(_), _) | (Kind::Store(_), 0));
             match *input {
+                Word::Apart(_) => unreachable!("{:?} was given a value that is apart", op.kind),
                 Word::Known(value) if op.kind.takes_known(position, value) => {}
                 Word::Var(_) if takes_either => {}
                 _ => *input = self.in_register(*input, op.kind.takes_floats()),

@@ -7,11 +7,11 @@ use pat_runtime::bytecode::{Operand, Register};
 use pat_runtime::value::{Tag, Types};
 
 use super::Translator;
-use super::path::{Hold, Slot};
+use super::path::{Hold, Slot, part};
 use crate::ssa::Kind;
 
 /// Holds an instruction's result while its operands are given up.
-const RESULT: Register = Register::MAX;
+pub const RESULT: Register = Register::MAX;
 
 impl Translator<'_> {
     /// The operand's value, as a borrower would hold it.
@@ -19,6 +19,10 @@ impl Translator<'_> {
         let Some(register) = operand.register().map(|own| self.register(own)) else {
             return Slot::constant(&self.bytecode().constants[operand.index()]);
         };
+        self.borrow(register)
+    }
+
+    pub(super) fn borrow(&mut self, register: Register) -> Slot {
         let slot = self.path().get(register).expect("only a live register is read");
         if slot.hold == Hold::Owned { Slot { hold: Hold::Lent(register), ..slot } } else { slot }
     }
@@ -41,13 +45,17 @@ impl Translator<'_> {
 
     /// Moves or copies an operand to a dead register, at no cost.
     pub(super) fn transfer(&mut self, operand: Operand, to: Register) {
-        match operand.register().filter(|_| operand.moves()).map(|own| self.register(own)) {
-            Some(from) => self.path().rename(from, to),
-            None => {
-                let copy = self.peek(operand);
-                self.path().set(to, copy);
+        if let Some(from) = operand.register().map(|own| self.register(own)) {
+            if operand.moves() {
+                return self.path().rename(from, to);
+            }
+            for (own, index) in self.path().parts(from).zip(0..) {
+                let copy = self.borrow(own);
+                self.path().set(part(to, index), copy);
             }
         }
+        let copy = self.peek(operand);
+        self.path().set(to, copy);
     }
 
     /// Makes the slot one that is owned.
@@ -78,8 +86,12 @@ impl Translator<'_> {
     /// Gives up what these registers hold, if anything.
     pub(super) fn discard(&mut self, registers: impl IntoIterator<Item = Register>) {
         // All go before any is released, so that none takes a count only to give it up.
-        let remove = |register| Some((register, self.path().remove(register)?));
-        for (register, slot) in Vec::from_iter(registers.into_iter().filter_map(remove)) {
+        let mut removed = Vec::new();
+        for whole in registers {
+            let path = self.path();
+            removed.extend(path.parts(whole).chain([whole]).filter_map(|it| Some((it, path.remove(it)?))));
+        }
+        for (register, slot) in removed {
             let path = self.path();
             let is_same = |other: Slot| (other.head, other.payload) == (slot.head, slot.payload);
             match path.borrowers(register).into_iter().find(|&borrower| path.get(borrower).is_some_and(is_same)) {

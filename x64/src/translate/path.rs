@@ -1,6 +1,7 @@
 //! What is known at one point of one way through the code.
 
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 
 use pat_runtime::Value;
 use pat_runtime::bytecode::Register;
@@ -12,6 +13,25 @@ use crate::ssa::{BlockId, Kind, Word};
 
 /// How many earlier computations a path remembers.
 const MAX_FACTS: usize = 48;
+
+/// The most elements of a list that is kept apart. A record's keys count as one.
+pub const MAX_PARTS: Register = 8;
+/// The calls' own registers come before this, and the parts of what they hold come after.
+pub const MAX_REGISTERS: Register = 1 << 24;
+
+pub fn part(whole: Register, index: Register) -> Register {
+    MAX_REGISTERS + whole * MAX_PARTS + index
+}
+
+/// Of a value that is kept apart.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape {
+    /// `List`, for any form of list, or `Map`.
+    pub tag: Tag,
+    pub count: Register,
+    /// The payload of a map's first part.
+    pub keys: Option<Word>,
+}
 
 /// What keeps a value alive. It means nothing for a value that is not on the heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +63,10 @@ impl Slot {
     /// A new value, which is not a short text.
     pub fn new(tag: Tag, payload: Word) -> Slot {
         Slot { head: tag.into(), payload, types: Types::of(tag), hold: Hold::Owned }
+    }
+
+    pub fn apart(tag: Tag, count: Register) -> Slot {
+        Slot { hold: Hold::Outlasting, ..Slot::new(tag, Word::Apart(count)) }
     }
 
     pub fn as_constant(&self) -> Option<ManuallyDrop<Value>> {
@@ -114,8 +138,33 @@ impl Path {
         self.find(register).ok().map(|index| self.slots.remove(index).1)
     }
 
+    /// Those that are no parts.
     pub fn registers(&self) -> Vec<Register> {
-        self.slots.iter().map(|entry| entry.0).collect()
+        self.slots.iter().map(|entry| entry.0).take_while(|&register| register < MAX_REGISTERS).collect()
+    }
+
+    /// The registers that are kept apart.
+    pub fn wholes(&self) -> impl Iterator<Item = Register> {
+        self.slots.iter().filter(|entry| matches!(entry.1.payload, Word::Apart(_))).map(|entry| entry.0)
+    }
+
+    /// `None` unless the register is kept apart.
+    pub fn shape(&self, whole: Register) -> Option<Shape> {
+        let Slot { payload: Word::Apart(count), types, .. } = self.get(whole)? else { return None };
+        let keys = self.get(part(whole, 0)).filter(|_| types.contains(Tag::Map)).map(|keys| keys.payload);
+        Some(Shape { tag: types.single()?, count, keys })
+    }
+
+    /// There are none unless the register is kept apart.
+    pub fn parts(&self, whole: Register) -> Range<Register> {
+        self.shape(whole).map_or(0..0, |shape| part(whole, 0)..part(whole, shape.count))
+    }
+
+    /// The other registers that are kept apart, and have just the same parts.
+    pub fn copies_of(&self, whole: Register) -> Vec<Register> {
+        let words = |whole| self.parts(whole).map(|part| self.get(part).map(|slot| (slot.head, slot.payload)));
+        let is_copy = |&other: &Register| self.shape(other) == self.shape(whole) && words(other).eq(words(whole));
+        self.wholes().filter(|&other| other != whole).filter(is_copy).collect()
     }
 
     pub fn borrowers(&self, lender: Register) -> Vec<Register> {
@@ -124,6 +173,7 @@ impl Path {
 
     /// Moves a value to a dead register. What it lends stays lent.
     pub fn rename(&mut self, from: Register, to: Register) {
+        self.parts(from).zip(0..).for_each(|(own, index)| self.rename(own, part(to, index)));
         let slot = self.remove(from).expect("only a live register is moved");
         self.set(to, slot);
         self.redirect_loans(from, to);

@@ -277,7 +277,7 @@ impl Generator<'_> {
 impl Value {
     /// What [`Action::Build`] makes.
     #[inline]
-    pub(crate) fn build(tag: Tag, mut slots: impl Iterator<Item = Value>) -> Value {
+    pub fn build(tag: Tag, mut slots: impl Iterator<Item = Value>) -> Value {
         if tag == Tag::List {
             return List::from_iter(slots).into();
         }
