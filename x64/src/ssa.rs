@@ -179,6 +179,9 @@ pub enum Kind {
     SquareRoot,
     Round(Rounding),
     IntToFloat,
+    /// Truncates. A float that is out of range gives the least integer.
+    FloatToInt,
+    SwapBytes,
     /// Takes the head and payload of an `Int` or a `Float`.
     NumberToFloat,
     /// Takes a base, and perhaps an index.
@@ -223,13 +226,13 @@ impl Kind {
     /// Whether it matters only for its outputs.
     fn is_pure(self) -> bool {
         use Kind::*;
-        matches!(self, Copy | Int(_) | MultiplyHigh | Divide | Load(_))
-            || matches!(self, Float(_) | SquareRoot | Round(_) | IntToFloat | NumberToFloat)
+        matches!(self, Copy | Int(_) | MultiplyHigh | Divide | SwapBytes | Load(_))
+            || matches!(self, Float(_) | SquareRoot | Round(_) | IntToFloat | FloatToInt | NumberToFloat)
     }
 
     pub fn takes_floats(self) -> bool {
         match self {
-            Kind::Float(_) | Kind::SquareRoot | Kind::Round(_) => true,
+            Kind::Float(_) | Kind::SquareRoot | Kind::Round(_) | Kind::FloatToInt => true,
             Kind::Guard(check, _) | Kind::Branch(check, ..) => check.is_float(),
             _ => false,
         }

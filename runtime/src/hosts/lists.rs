@@ -81,14 +81,13 @@ fn list_concat(mut first: List, second: List) -> Result<List> {
         return Ok(second);
     }
     make_room(second.len())?;
-    first.reserve(second.len());
-    first.extend(second.iter());
+    first.append(&second);
     Ok(first)
 }
 
 fn list_slice(list: List, start: usize, count: Option<usize>) -> List {
     let end = count.map_or(list.len(), |count| start.saturating_add(count).min(list.len()));
-    (start..end).map(|index| list.get(index)).collect()
+    list.slice(start..end)
 }
 
 fn list_repeat(element: Value, count: usize) -> Result<List> {

@@ -31,9 +31,11 @@ fn add(left: Value, right: Value) -> Result<Value> {
         return Arithmetic::Add.apply(&left, &right);
     }
     let (mut left, right) = (Text::printed(left), Text::printed(right));
-    if let Some(short) = left.joined_short(&right) {
-        return Ok(short.into());
-    }
+    if left.push_in_place(&right) { Ok(left.into()) } else { join(left, right) }
+}
+
+#[inline(never)]
+fn join(mut left: Text, right: Text) -> Result<Value> {
     budget::ask(right.as_str().len())?;
     if left.as_str().len() + right.as_str().len() > MAX_LENGTH {
         fail!("a string cannot be longer than {MAX_LENGTH} bytes");

@@ -4,7 +4,7 @@ use num_bigint::{BigInt, Sign};
 use num_complex::Complex64;
 use num_integer::Integer;
 use num_rational::BigRational;
-use num_traits::{Num, ToPrimitive, Zero};
+use num_traits::{CheckedRem, Num, PrimInt, ToPrimitive, Zero};
 
 use super::{Number, fraction, long};
 use crate::error::{Result, fail};
@@ -33,15 +33,15 @@ impl Arithmetic {
         }
     }
 
-    /// The result, if it is an `Int` too.
+    /// The result, if it is whole and fits the same type.
     #[inline]
-    pub fn on_ints(self, left: i64, right: i64) -> Option<i64> {
+    pub fn on_ints<N: PrimInt + CheckedRem>(self, left: N, right: N) -> Option<N> {
         match self {
-            Arithmetic::Add => left.checked_add(right),
-            Arithmetic::Subtract => left.checked_sub(right),
-            Arithmetic::Multiply => left.checked_mul(right),
-            Arithmetic::Divide => left.checked_div(right).filter(|quotient| quotient * right == left),
-            Arithmetic::Remainder => left.checked_rem(right),
+            Arithmetic::Add => left.checked_add(&right),
+            Arithmetic::Subtract => left.checked_sub(&right),
+            Arithmetic::Multiply => left.checked_mul(&right),
+            Arithmetic::Divide => left.checked_div(&right).filter(|&quotient| quotient * right == left),
+            Arithmetic::Remainder => left.checked_rem(&right),
         }
     }
 
@@ -69,9 +69,21 @@ impl Arithmetic {
             }
             (Number::Int(a), Number::Int(b)) if let Some(result) = self.on_ints(a, b) => Ok(result.into()),
             (Number::Int(a), Number::Int(b)) if self == Arithmetic::Divide => Ok(small_fraction(a, b)),
+            _ if let Some(result) = self.on_double_words(a, b) => Ok(result),
             _ if let Some(result) = self.on_small_fractions(a, b) => Ok(result),
             _ => self.on_exact(a, b),
         }
+    }
+
+    /// For integers just past 64 bits, as in hashing and modular products.
+    fn on_double_words(self, left: Number<'_>, right: Number<'_>) -> Option<Value> {
+        let double = |number| match number {
+            Number::Int(integer) => Some(integer.into()),
+            Number::Big(big) => big.to_i128(),
+            _ => None,
+        };
+        let result = self.on_ints(double(left)?, double(right)?)?;
+        Some(i64::try_from(result).map_or_else(|_| BigInt::from(result).into(), Value::from))
     }
 
     /// In machine words, if they are enough.

@@ -86,7 +86,12 @@ impl<'a> Number<'a> {
         match self {
             Number::Int(integer) => Some(integer as f64),
             Number::Big(big) => big.to_f64(),
-            Number::Rational(rational) => rational.to_f64(),
+            Number::Rational(rational) => {
+                // Both parts are then exact as floats, so their quotient is the nearest.
+                let small = |part: &BigInt| part.to_i32().map(f64::from);
+                let parts = small(rational.numer()).zip(small(rational.denom()));
+                parts.map(|(above, below)| above / below).or_else(|| rational.to_f64())
+            }
             Number::Float(float) => Some(float),
             Number::Complex(_) => None,
         }

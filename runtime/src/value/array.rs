@@ -11,7 +11,7 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, offset_of};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::ptr::{self, NonNull};
 use std::slice;
 
@@ -209,19 +209,60 @@ impl<T: Clone> Array<T> {
     }
 
     pub fn insert(&mut self, index: usize, element: T) {
-        self.push(element);
-        self.make_mut()[index..].rotate_right(1);
+        let moved = self[index..].len();
+        self.reserve(1);
+        // SAFETY: `reserve` made it unique and made room, and the gap is filled before the length covers it.
+        unsafe {
+            let gap = self.start().add(index);
+            gap.copy_to(gap.add(1), moved);
+            gap.write(element);
+            self.set_length(index + 1 + moved);
+        }
     }
 
-    pub fn remove(&mut self, index: usize) {
-        self.make_mut()[index..].rotate_left(1);
-        self.pop();
+    pub fn remove(&mut self, range: Range<usize>) {
+        let (removed, moved) = (ptr::from_mut(&mut self.make_mut()[range.clone()]), self.len() - range.end);
+        // SAFETY: the array is unique and the range is in it. Each element is dropped or moved, and none is both.
+        unsafe {
+            removed.drop_in_place();
+            self.start().add(range.end).copy_to(self.start().add(range.start), moved);
+            self.set_length(range.start + moved);
+        }
+    }
+
+    /// Keeps just these elements, in the same block if they would fill enough of it and nothing else holds it.
+    pub fn keep(&mut self, range: Range<usize>) {
+        if self.is_unique() && range.len() >= self.header().capacity as usize / 4 {
+            self.remove(range.end..self.len());
+            return self.remove(0..range.start);
+        }
+        let mut copy = Array::with_capacity(range.len());
+        copy.extend_from_slice(&self[range]);
+        *self = copy;
     }
 
     pub fn swap_remove(&mut self, index: usize) {
         let last = self.len() - 1;
         self.make_mut().swap(index, last);
         self.pop();
+    }
+}
+
+impl Array<u8> {
+    /// Appends the first `count` bytes, and says so, if the array is unique and has room for them all.
+    /// A copy of a fixed size is much quicker than any other.
+    #[inline]
+    pub fn append_in_place<const N: usize>(&mut self, bytes: [u8; N], count: usize) -> bool {
+        let length = self.len();
+        let fits = self.is_unique() && count <= N && length + N <= (self.header().capacity as usize).min(MAX_LENGTH);
+        if fits {
+            // SAFETY: the array is unique and has room, and the length covers no more than is written.
+            unsafe {
+                self.start().add(length).cast::<[u8; N]>().write(bytes);
+                self.set_length(length + count);
+            }
+        }
+        fits
     }
 }
 

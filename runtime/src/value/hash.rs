@@ -9,19 +9,30 @@ use super::{Tag, Value};
 use crate::{budget, number};
 
 impl Value {
-    #[inline]
+    #[inline(always)]
     pub fn fingerprint(&self) -> u64 {
-        FixedState::default().hash_one(self)
+        let mut hasher = FixedState::default().build_hasher();
+        if self.hash_plain(&mut hasher) { hasher.finish() } else { FixedState::default().hash_one(self) }
+    }
+
+    /// Hashes the value, and says so, if it is one of the commonest keys.
+    #[inline(always)]
+    fn hash_plain(&self, hasher: &mut impl Hasher) -> bool {
+        match self.tag() {
+            Tag::Int => hasher.write_u64(self.payload),
+            Tag::ShortText | Tag::Bool => {
+                hasher.write_u128(u128::from(self.payload) << 64 | u128::from(self.head.get()))
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// All but the parts.
     #[inline]
     fn hash_outside(&self, hasher: &mut impl Hasher) {
         match self.tag() {
-            Tag::Int => hasher.write_u64(self.payload),
-            Tag::ShortText | Tag::Bool => {
-                hasher.write_u128(u128::from(self.payload) << 64 | u128::from(self.head.get()))
-            }
+            _ if self.hash_plain(hasher) => {}
             Tag::Float | Tag::Wide => hasher.write_u64(number::hash_bits(self)),
             Tag::AsciiText | Tag::UnicodeText => self.as_str().hash(hasher),
             Tag::Vector | Tag::Handle => self.identity().hash(hasher),
@@ -32,6 +43,9 @@ impl Value {
     /// Walks with a stack of its own, since values may nest more deeply than the machine's allows. Like a
     /// comparison, it gives up once a child world must stop.
     fn hash_parts(&self, hasher: &mut impl Hasher) {
+        if let Some(integers) = self.int_bits() {
+            return integers.iter().for_each(|&bits| hasher.write_u64(bits));
+        }
         let mut outer = SmallVec::<[_; 4]>::new();
         let (mut whole, mut index) = (self.clone(), 0);
         loop {

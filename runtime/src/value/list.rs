@@ -2,6 +2,8 @@
 //!
 //! The form is never observable: storing an element that does not fit turns the list into the general form.
 
+use std::ops::Range;
+
 use super::array::Array;
 use super::{Tag, Value};
 
@@ -142,6 +144,30 @@ impl List {
             None => drop(self.0.slots_mut().pop()),
         }
         Some(last)
+    }
+
+    /// # Panics
+    /// If the range goes past the end.
+    pub fn slice(mut self, range: Range<usize>) -> List {
+        match self.0.tag() {
+            _ if range.is_empty() => return List::new(),
+            Tag::List => self.0.slots_mut().keep(range),
+            // SAFETY: the other three forms point to an array of payloads.
+            _ => unsafe { self.0.pointer_mut::<Array<u64>>() }.keep(range),
+        }
+        self
+    }
+
+    pub fn append(&mut self, more: &List) {
+        match more.bare() {
+            _ if self.0.tag() != more.0.tag() => {
+                self.reserve(more.len());
+                self.extend(more.iter());
+            }
+            // SAFETY: this list has the same form as the other, and so points to an array of payloads too.
+            Some(payloads) => unsafe { self.0.pointer_mut::<Array<u64>>() }.extend_from_slice(payloads),
+            None => self.0.slots_mut().extend_from_slice(more.0.slots()),
+        }
     }
 
     /// Makes this list unique, with room for `extra` more elements. An empty list keeps no room.

@@ -84,7 +84,7 @@ impl Map {
         let Some(position) = self.keys().position(key) else { return };
         self.keys_mut().remove_at(position);
         if self.keys().is_in_order() {
-            self.0.slots_mut().remove(1 + position);
+            self.0.slots_mut().remove(1 + position..2 + position);
         } else {
             self.0.slots_mut().swap_remove(1 + position);
         }

@@ -63,6 +63,12 @@ impl Value {
             _ => self == other,
         }
     }
+
+    /// See [`List::int_bits`].
+    #[inline]
+    pub(super) fn int_bits(&self) -> Option<&[u64]> {
+        self.view::<List>()?.int_bits()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +94,9 @@ fn compare_outsides(left: &Value, right: &Value, question: Question) -> Option<O
     }
     if left.rank() != right.rank() {
         return Some(left.rank().cmp(&right.rank()));
+    }
+    if let (Some(left), Some(right)) = (left.int_bits(), right.int_bits()) {
+        return Some(left.iter().map(|&bits| bits as i64).cmp(right.iter().map(|&bits| bits as i64)));
     }
     if left.has_parts() {
         return (question != Question::Order && left.length() != right.length()).then_some(Ordering::Less);

@@ -35,6 +35,7 @@ pub(super) struct Index {
 #[derive(Clone)]
 struct Table(HashTable<(u32, u32)>);
 
+#[inline(always)]
 fn short_hash(member: &Value) -> u32 {
     member.fingerprint() as u32
 }
@@ -216,7 +217,7 @@ impl Set {
 
     /// In an ordered set, later members move down by one. Otherwise the last member takes the position.
     pub(super) fn remove_at(&mut self, position: usize) {
-        let Some((table, members)) = self.table_mut() else { return self.0.slots_mut().remove(1 + position) };
+        let Some((table, members)) = self.table_mut() else { return self.0.slots_mut().remove(1 + position..2 + position) };
         let last = members.len() - 1;
         table.remove(&members[position], position);
         if position != last {
@@ -243,7 +244,10 @@ impl Extend<Value> for Set {
 
 impl FromIterator<Value> for Set {
     fn from_iter<I: IntoIterator<Item = Value>>(members: I) -> Set {
-        let mut set = Set::new();
+        let members = members.into_iter();
+        let mut slots = Array::with_capacity(1 + members.size_hint().0.min(MAX_SMALL));
+        slots.push(Value::UNIT);
+        let mut set = Set(Value::tagged(Tag::Set, slots.into_payload()));
         set.extend(members);
         set
     }

@@ -129,19 +129,13 @@ impl Text {
         if self.unicode().is_some() { Text::from(part) } else { Text::from_ascii(part.as_bytes()) }
     }
 
-    /// The two joined, if that is a short text. It needs no memory.
-    #[inline]
-    pub fn joined_short(&self, more: &Text) -> Option<Text> {
-        let length = |text: &Text| (text.0.tag() == Tag::ShortText).then(|| (text.0.words()[0] >> 8) as u8 as usize);
-        let (first, both) = (length(self)?, length(self)? + length(more)?);
-        (both <= SHORT_CAPACITY).then(|| Text::short(self.short_bytes() | more.short_bytes() << (8 * first), both))
-    }
-
     /// Appends in place if nothing else holds this text.
     pub fn push(&mut self, more: &Text) {
+        if self.push_in_place(more) {
+            return;
+        }
         let length = self.as_str().len() + more.as_str().len();
         match (self.0.tag(), more.0.tag()) {
-            _ if let Some(short) = self.joined_short(more) => *self = short,
             (Tag::UnicodeText, _) => {
                 // SAFETY: the tag says what the payload points to.
                 let unicode = unsafe { self.0.pointer_mut::<Shared<Unicode>>() }.make_mut();
@@ -162,12 +156,41 @@ impl Text {
     }
 
     /// The value as `print` shows it.
-    #[inline]
+    #[inline(always)]
     pub fn printed(value: Value) -> Text {
         match (value.as_int(), value.cast()) {
             (_, Ok(text)) => text,
-            (Some(integer), _) => Text::from_ascii(itoa::Buffer::new().format(integer).as_bytes()),
-            (None, Err(other)) => Text::from(other.to_string().as_str()),
+            (Some(integer), _) => Text::of_integer(integer),
+            (None, Err(other)) => Text::of_other(other),
+        }
+    }
+
+    #[inline(never)]
+    fn of_integer(integer: i64) -> Text {
+        Text::from_ascii(itoa::Buffer::new().format(integer).as_bytes())
+    }
+
+    #[inline(never)]
+    fn of_other(value: Value) -> Text {
+        Text::from(value.to_string().as_str())
+    }
+
+    /// Appends, and says so, if that needs no more memory.
+    #[inline(always)]
+    pub fn push_in_place(&mut self, more: &Text) -> bool {
+        let length = |text: &Text| usize::from((text.0.words()[0] >> 8) as u8);
+        match (self.0.tag(), more.0.tag()) {
+            (Tag::ShortText, Tag::ShortText) if length(self) + length(more) <= SHORT_CAPACITY => {
+                let bytes = self.short_bytes() | more.short_bytes() << (8 * length(self));
+                *self = Text::short(bytes, length(self) + length(more));
+                true
+            }
+            (Tag::AsciiText, Tag::ShortText) => {
+                // SAFETY: the tag says what the payload points to.
+                let array = unsafe { self.0.pointer_mut::<Array<u8>>() };
+                array.append_in_place(more.short_bytes().to_le_bytes(), length(more))
+            }
+            _ => false,
         }
     }
 }

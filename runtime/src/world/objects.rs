@@ -76,7 +76,9 @@ impl Objects {
 
     #[inline(never)]
     fn look_up(&self, name: &Value) -> Option<*mut Object> {
-        self.by_name.get(name).map(|object| object.get()).inspect(|&object| self.recent.keep(name, object))
+        let (filed, object) = self.by_name.get_key_value(name)?;
+        self.recent.keep(filed, object.get());
+        Some(object.get())
     }
 
     #[inline]
@@ -107,8 +109,9 @@ impl Objects {
     }
 
     pub(crate) fn delete(&mut self, name: &Value) {
-        self.recent.forget(name);
-        self.by_name.remove(name);
+        if let Some((filed, _)) = self.by_name.remove_entry(name) {
+            self.recent.forget(&filed);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Value, &Object)> {

@@ -4,19 +4,21 @@
 //! entry:  │ name's head │ name's payload │ object │ unused │
 //! ```
 //!
-//! Only short names are kept, since their words are the whole name. Each has one place, which it may lose to another.
+//! A name is kept by the words of the very string that the object is filed under, which lasts as long as the object.
+//! Each has one place, which it may lose to another.
 
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr;
 
 use super::Object;
-use crate::value::{Tag, Value};
+use crate::value::Value;
 
 pub const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 pub const OBJECT_OFFSET: usize = offset_of!(Entry, object);
 
-const ENTRIES_AN_OBJECT: usize = 4;
+/// Few names then share a place. An empty entry costs no room in the processor's cache.
+const ENTRIES_AN_OBJECT: usize = 16;
 const MAX_ENTRIES: usize = 1 << 16;
 
 #[derive(Clone)]
@@ -66,11 +68,9 @@ impl Recent {
     }
 
     pub fn keep(&self, name: &Value, object: *mut Object) {
-        if name.tag() == Tag::ShortText {
-            let entry = self.entry(name);
-            entry.name.set(name.words());
-            entry.object.set(object);
-        }
+        let entry = self.entry(name);
+        entry.name.set(name.words());
+        entry.object.set(object);
     }
 
     pub fn forget(&self, name: &Value) {

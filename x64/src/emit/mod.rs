@@ -263,6 +263,8 @@ impl<'a> Emitter<'a> {
             Kind::Float(_) | Kind::SquareRoot | Kind::Round(_) | Kind::IntToFloat | Kind::NumberToFloat => {
                 self.float(&placed);
             }
+            Kind::FloatToInt => x64!(self; cvttsd2si Rq(placed.output()), Rx(placed.register(0))),
+            Kind::SwapBytes => x64!(self; mov Rq(placed.output()), Rq(placed.register(0)); bswap Rq(placed.output())),
             Kind::Load(access) => self.load(access, &placed),
             Kind::Store(access) => self.store(access, &placed),
             Kind::Retain | Kind::Release => self.count(placed),

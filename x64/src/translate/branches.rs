@@ -7,6 +7,7 @@ use super::Translator;
 use super::guards::has_types;
 use super::numbers::REAL;
 use super::path::Slot;
+use super::texts::IN_HEAD;
 use crate::helpers;
 use crate::ssa::{Check, Condition, IntOp, Kind, Word};
 
@@ -68,8 +69,6 @@ impl Translator<'_> {
 
     /// Whether the two have the same words.
     pub(super) fn identical(&mut self, left: Slot, right: Slot) -> Condition {
-        /// The most characters that fit in a head.
-        const IN_HEAD: usize = 6;
         let is_all_head = |slot: Slot| {
             slot.as_constant().is_some_and(|value| {
                 value.is_unit() || value.as_str().is_some_and(|text| text.len() <= IN_HEAD && text.is_ascii())
@@ -89,18 +88,28 @@ impl Translator<'_> {
     }
 
     fn order(&mut self, test: Test, finish: impl Fn(&mut Self, Condition) + Copy) {
-        self.case_of(&[Types::INT, Types::INT], finish, |_, left, right| match test {
-            Test::Less => Check::Less.of(left.payload, right.payload),
-            Test::LessOrEqual => Check::LessOrEqual.of(left.payload, right.payload),
-            Test::Greater => !Check::LessOrEqual.of(left.payload, right.payload),
-            _ => !Check::Less.of(left.payload, right.payload),
-        });
+        let in_order = |left: Word, right: Word| match test {
+            Test::Less => Check::Less.of(left, right),
+            Test::LessOrEqual => Check::LessOrEqual.of(left, right),
+            Test::Greater => !Check::LessOrEqual.of(left, right),
+            _ => !Check::Less.of(left, right),
+        };
+        self.case_of(&[Types::INT, Types::INT], finish, |_, left, right| in_order(left.payload, right.payload));
         self.compare_floats(finish, |left, right| match test {
             Test::Less => Check::FloatLess.of(left, right),
             Test::LessOrEqual => Check::FloatLessOrEqual.of(left, right),
             Test::Greater => Check::FloatLess.of(right, left),
             _ => Check::FloatLessOrEqual.of(right, left),
         });
+        if self.instruction().feedback.operand(0).contains(Tag::ShortText) {
+            self.case(&[Types::of(Tag::ShortText); 2], |this| {
+                this.attempt(|this, declined| {
+                    let [left, right] = this.short_text_ranks(declined)?;
+                    finish(this, in_order(left, right));
+                    None
+                });
+            });
+        }
     }
 
     /// Compares a float with a float, or with an integer that a float holds exactly.

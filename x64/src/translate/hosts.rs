@@ -87,6 +87,7 @@ impl Translator<'_> {
             }
             "list_set" => self.list_set(),
             "list_push" => self.list_push(),
+            "list_pop" => self.list_pop(),
             "vec_len" => self.vec_len(),
             "vec_get" => self.vec_get(),
             "vec_set" => self.vec_set(),

@@ -137,13 +137,26 @@ impl Translator<'_> {
                 } else {
                     Types::of(form)
                 };
-                self.case(&[wanted, Types::INT], |this| {
-                    let (list, index) = (this.operand(0), this.operand(1).payload);
-                    this.guard(Check::InBounds.of(list.payload, index));
-                    body(this, form, list, index);
-                });
+                let seen_float = self.instruction().feedback.operand(1).contains(Tag::Float);
+                for kind in [Types::INT].into_iter().chain(seen_float.then_some(Types::FLOAT)) {
+                    self.case(&[wanted, kind], |this| {
+                        let (list, index) = (this.operand(0), this.index());
+                        this.guard(Check::InBounds.of(list.payload, index));
+                        body(this, form, list, index);
+                    });
+                }
             }
         }
+    }
+
+    /// The second operand, an integer or a float. `floor` of a float is still a float.
+    fn index(&mut self) -> Word {
+        let index = self.operand(1);
+        if index.types == Types::INT {
+            return index.payload;
+        }
+        self.guard(Check::FloatLessOrEqual.of(0, index.payload));
+        self.compute(Kind::FloatToInt, &[index.payload], false)
     }
 
     pub(super) fn list_get(&mut self) {
@@ -202,6 +215,25 @@ impl Translator<'_> {
         let array = self.push(Kind::Unshare(form), &[list.head, list.payload, length], 1, None)[0];
         self.append_element(form, array, length, element);
         self.give(Slot::new(form, array));
+    }
+
+    pub(super) fn list_pop(&mut self) {
+        for form in FORMS {
+            self.case(&[Types::of(form)], |this| {
+                let payload = this.operand(0).payload;
+                let length = this.array_length(payload);
+                this.guard(!Check::Equal.of(length, 0));
+                let (list, last) = (this.take(this.instruction().operands[0]), this.int(IntOp::Subtract, length, 1));
+                let array = this.push(Kind::Unshare(form), &[list.head, list.payload], 1, None)[0];
+                this.store(Width::Half, Address::of(array, LENGTH_OFFSET), last);
+                if form == Tag::List {
+                    let address = this.element(array, last, size_of::<Value>());
+                    let popped = this.load_value(address, Types::ALL, Hold::Owned);
+                    this.release(popped);
+                }
+                this.give(Slot::new(form, array));
+            });
+        }
     }
 
     /// Of those of these types that keep their length to hand.

@@ -3,14 +3,35 @@
 use pat_runtime::value::{Tag, Types};
 
 use super::Translator;
+use super::flow::Declined;
 use super::ops::Address;
 use super::path::{Hold, Slot};
-use crate::ssa::{Check, Condition, IntOp, Width, Word};
+use crate::ssa::{Check, Condition, IntOp, Kind, Width, Word};
 
 /// Where a short text's characters start, after its tag and length.
 const SHORT_START: usize = 2;
+/// The most characters that fit in a head.
+pub const IN_HEAD: usize = size_of::<u64>() - SHORT_START;
 
 impl Translator<'_> {
+    /// Integers that are in the same order as the two operands, which are short texts, if one is all in its head.
+    pub(super) fn short_text_ranks(&mut self, declined: &mut Declined) -> Option<[Word; 2]> {
+        let texts = [0, 1].map(|index| self.operand(index));
+        let lengths = texts.map(|text| self.short_text_length(text));
+        if !lengths.iter().any(|length| length.known().is_some_and(|length| length <= IN_HEAD as i64)) {
+            let shorter = self.int(IntOp::Min, lengths[0], lengths[1]);
+            self.require(declined, Check::LessOrEqual.of(shorter, IN_HEAD as i64))?;
+        }
+        Some([0, 1].map(|index| {
+            let characters = self.int(IntOp::ShiftRightUnsigned, texts[index].head, 8 * SHORT_START as i64);
+            let first_highest = match characters {
+                Word::Known(characters) => Word::Known(characters.swap_bytes()),
+                _ => self.compute(Kind::SwapBytes, &[characters], false),
+            };
+            self.int(IntOp::Or, first_highest, lengths[index])
+        }))
+    }
+
     pub(super) fn short_text_length(&mut self, text: Slot) -> Word {
         let shifted = self.int(IntOp::ShiftRightUnsigned, text.head, 8);
         self.int(IntOp::And, shifted, 0xff)
