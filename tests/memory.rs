@@ -56,6 +56,7 @@ fn lists_are_updated_in_place() {
     assert_in_place(&setup, "let xs = list_set(xs, i, xs[i - 1] + 1)");
     assert_in_place(&setup, "let xs[i] = len(xs)");
     assert_in_place(&setup, "let xs = list_pop(xs)");
+    assert_in_place(&setup, "let xs = list_slice(xs, 1)");
 }
 
 #[test]
@@ -104,6 +105,7 @@ fn fields_of_objects_are_updated_in_place() {
     assert_in_place(&setup, "o.xs = list_push(o.xs, i)");
     assert_in_place(&setup, "o.xs = list_pop(o.xs)");
     assert_in_place(&setup, "o.m = map_put(o.m, i, 0)");
+    assert_in_place(&format!("{setup}\nlet holder = {{box: o}}"), "holder.box.xs = list_push(holder.box.xs, i)");
     assert_in_place(&format!("let o = \"seen\"\no.s = {SET}"), "o.s = set_union(o.s, set_of(i))");
     assert_in_place(&format!("set_var(\"xs\", {LIST})"), "set_var(\"xs\", list_push(get(\"__vars\", \"xs\"), i))");
     assert_in_place(&format!("let o = \"log\"\no.s = {TEXT}"), "o.s = o.s + i + \"x\"");

@@ -61,16 +61,18 @@ impl<'a> Update<'a> {
     /// The update that this store ends, if it is a store and does end one.
     fn before(store: &Draft, lines: &'a [Line]) -> Option<Update<'a>> {
         let &[whole, key, mut changed] = &store.operands[..] else { return None };
-        if !(is_one_of(store, &STORES) && whole.moves() || is_one_of(store, &CELLS.map(|cell| cell.0))) {
+        let is_cell = is_one_of(store, &CELLS.map(|cell| cell.0));
+        if !(is_cell || is_one_of(store, &STORES) && whole.moves()) {
             return None;
         }
         let mut drafts: Vec<&Draft> = lines.iter().rev().take(REACH).map_while(straight).collect();
         drafts.reverse();
         let writer = |operand, before: usize| drafts[..before].iter().rposition(|draft| writes(draft, operand));
         let may_be_key = |other: Operand| other == key || !other.is_constant() || !key.is_constant();
+        // A cell's owner may be named twice, as a constant or by a path, and so be in two registers.
         let is_fetch = |draft: &Draft| {
             is_one_of(draft, &FETCHES)
-                && draft.operands[0].copying() == whole.copying()
+                && (is_cell || draft.operands[0].copying() == whole.copying())
                 && may_be_key(draft.operands[1])
         };
         // Only the steps need be straight. The fetch merely shows that vacating pays, so any way here may have made it.

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 
 use super::array::Array;
 use super::shared::Shared;
-use super::{Tag, Value, handle, set, text, vector};
+use super::{Tag, Value, handle, set_index, text, vector};
 use crate::number::Wide;
 
 /// Recursion is the fastest walk, so it serves this far down; deeper values wait in a list.
@@ -64,7 +64,7 @@ unsafe fn free_nested(words: [u64; 2], depth: u32, waiting: &mut Vec<[u64; 2]>) 
             Tag::UnicodeText => drop(Shared::<text::Unicode>::from_payload(payload)),
             Tag::Wide => drop(Shared::<Wide>::from_payload(payload)),
             Tag::Handle => drop(Shared::<handle::Contents>::from_payload(payload)),
-            Tag::SetIndex => drop(Shared::<set::Index>::from_payload(payload)),
+            Tag::SetIndex => drop(Shared::<set_index::Index>::from_payload(payload)),
             Tag::Unbound | Tag::Unit | Tag::Bool | Tag::Int | Tag::Float | Tag::ShortText => {}
         }
     }

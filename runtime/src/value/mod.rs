@@ -29,6 +29,7 @@ mod map;
 mod order;
 pub mod portable;
 mod set;
+mod set_index;
 mod shared;
 mod tag;
 mod text;
