@@ -15,7 +15,7 @@ import json
 import math
 import os
 from collections import UserList, deque
-from collections.abc import Callable, Mapping, MappingView
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
 from types import ModuleType
 from typing import Any, Literal
 
@@ -92,7 +92,7 @@ def encode(value: Any, form: Form, around: tuple[int, ...] = ()) -> Any:
 
 
 def encode_contents(value: Any, form: Form, around: tuple[int, ...]) -> Any:
-    if form != "data" and isinstance(value, (MappingView, range)):
+    if form != "data" and isinstance(value, (KeysView, ValuesView, ItemsView, range)):
         value = list(value)
     if form != "data" and hasattr(type(value), "__dataclass_fields__"):
         value = {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
