@@ -249,7 +249,7 @@ impl<T: Clone> Array<T> {
 }
 
 impl Array<u8> {
-    /// Appends the first `count` bytes, and says so, if the array is unique and has room for them all.
+    /// Appends the first `count` bytes, and says so, if the array is unique and has room for all `N`.
     /// A copy of a fixed size is much quicker than any other.
     #[inline]
     pub fn append_in_place<const N: usize>(&mut self, bytes: [u8; N], count: usize) -> bool {

@@ -149,7 +149,7 @@ impl Translator<'_> {
         }
     }
 
-    /// The second operand, an integer or a float. `floor` of a float is still a float.
+    /// The second operand, truncated if it is a float, as `floor` of a float is. Exits if that is negative or NaN.
     fn index(&mut self) -> Word {
         let index = self.operand(1);
         if index.types == Types::INT {

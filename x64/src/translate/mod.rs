@@ -10,6 +10,7 @@
 
 mod branches;
 mod calls;
+mod carrying;
 mod division;
 mod fields;
 mod flow;
@@ -122,8 +123,9 @@ struct Call {
     /// The paths that wait at each position ahead.
     waiting: BTreeMap<usize, Vec<Path>>,
     loops: Vec<OpenLoop>,
-    /// How often the walk has gone back to the start of a loop that it entered midway.
+    /// How often the walk has gone back to the start of a loop that it peeled or entered midway.
     rewinds: usize,
+    inlined_before_peeling: Option<usize>,
     /// Whether to compile code that has never run, and not exit there.
     is_thorough: bool,
 }
@@ -174,7 +176,14 @@ impl<'a> Translator<'a> {
     fn walk(&mut self, site: Site) {
         let start = site.position;
         let is_thorough = self.is_thorough || site.function.bytecode().is_some_and(is_integer_code);
-        self.calls.push(Call { site, waiting: BTreeMap::new(), loops: Vec::new(), rewinds: 0, is_thorough });
+        self.calls.push(Call {
+            site,
+            waiting: BTreeMap::new(),
+            loops: Vec::new(),
+            rewinds: 0,
+            inlined_before_peeling: None,
+            is_thorough,
+        });
         self.is_too_large |= self.site().base as usize + self.bytecode().registers > MAX_REGISTERS as usize;
         self.go_to(start);
         while let Some((position, paths)) = self.call().waiting.pop_first() {

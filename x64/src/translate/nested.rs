@@ -3,6 +3,7 @@
 //! Bytecode takes the row out of the grid, updates it and puts it back. Where nothing else holds either, the row
 //! would go back just where it was, so only the cell need be written.
 
+use pat_runtime::Value;
 use pat_runtime::bytecode::{Action, Instruction, Operand};
 use pat_runtime::value::{Tag, Types};
 
@@ -44,6 +45,7 @@ impl Translator<'_> {
         }
         self.require(declined, has_types(at.head, Types::INT, at.types))?;
         self.require(declined, has_types(new.head, fits, new.types))?;
+        self.require_element(declined, grid, key, row)?;
         for list in [grid, row] {
             let count = self.load(Width::Word, Address::of(list.payload, 0), false);
             self.require(declined, Check::Equal.of(count, 1))?;
@@ -61,5 +63,18 @@ impl Translator<'_> {
         self.path().set(result, Slot::new(Tag::List, changed));
         self.go_to(position + 3);
         None
+    }
+
+    /// The grid lends the row, but that may be from another index, or from deeper in.
+    fn require_element(&mut self, declined: &mut Declined, grid: Slot, key: Operand, row: Slot) -> Option<()> {
+        let index = self.peek(key).payload;
+        self.require(declined, Check::InBounds.of(grid.payload, index))?;
+        let address = self.element(grid.payload, index, size_of::<Value>());
+        let [head, payload] = [address, address.payload()].map(|word| self.load_once(Width::Word, word, false));
+        if payload != row.payload {
+            self.require(declined, has_types(head, row.types, Types::BOUND))?;
+            self.require(declined, Check::Equal.of(payload, row.payload))?;
+        }
+        Some(())
     }
 }

@@ -18,6 +18,8 @@ use crate::ssa::{Check, Width, Word};
 
 /// These pass their arguments on if they are inlined, and see to assembling them if not.
 const CALLS: [&str; 3] = ["$call", "apply", "send"];
+/// With more apart at once, the parts would only be spilt.
+const MAX_WHOLES: usize = 8;
 
 impl Translator<'_> {
     /// Ends a `Build` without building, if what it makes is small enough.
@@ -25,7 +27,7 @@ impl Translator<'_> {
         let instruction = self.instruction();
         let (count, whole) = (instruction.operands.len() as Register, self.register(instruction.result));
         let least = if tag == Tag::Map { 2 } else { 1 };
-        if tag == Tag::Closure || !(least..=MAX_PARTS).contains(&count) {
+        if tag == Tag::Closure || !(least..=MAX_PARTS).contains(&count) || self.path().wholes().count() >= MAX_WHOLES {
             return false;
         }
         (0..).zip(&instruction.operands).for_each(|(index, &operand)| self.transfer(operand, part(whole, index)));

@@ -115,8 +115,9 @@ impl Path {
         Path { block, is_cold: false, slots: Vec::new(), facts: Vec::new(), marked: None }
     }
 
+    /// How many registers are, besides the parts.
     pub fn live(&self) -> usize {
-        self.slots.len()
+        self.slots.partition_point(|entry| entry.0 < MAX_REGISTERS)
     }
 
     fn find(&self, register: Register) -> Result<usize, usize> {
@@ -140,7 +141,7 @@ impl Path {
 
     /// Those that are no parts.
     pub fn registers(&self) -> Vec<Register> {
-        self.slots.iter().map(|entry| entry.0).take_while(|&register| register < MAX_REGISTERS).collect()
+        self.slots[..self.live()].iter().map(|entry| entry.0).collect()
     }
 
     /// The registers that are kept apart.
