@@ -59,8 +59,12 @@ pub fn prepare_to_exit() {
 #[cfg(target_os = "linux")]
 fn allow_huge_pages(is_allowed: bool) {
     const UNUSED: libc::c_ulong = 0;
-    // SAFETY: this request takes only numbers, and changes nothing that a program can read.
-    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, libc::c_ulong::from(!is_allowed), UNUSED, UNUSED, UNUSED) };
+    // SAFETY: these requests take only numbers, and change nothing that a program can read.
+    let request = |request, value: libc::c_ulong| unsafe { libc::prctl(request, value, UNUSED, UNUSED, UNUSED) };
+    static PARENT_FORBADE: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    if !PARENT_FORBADE.get_or_init(|| request(libc::PR_GET_THP_DISABLE, UNUSED) != 0) {
+        request(libc::PR_SET_THP_DISABLE, (!is_allowed).into());
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
