@@ -16,6 +16,7 @@ pub const HOSTS: &[Host] = &[
     host!(list_slice(xs, start, count), "`count` elements from `start`, or all that are left."),
     host!(list_repeat(v, count), "A list of `count` copies of `v`."),
     host!(list_sort(xs), "The elements in ascending total order. Equal ones keep their order."),
+    host!(list_order(xs), "The positions of the elements, in the order that `list_sort` puts those."),
 ];
 
 /// Refuses a collection that would be too long.
@@ -106,4 +107,23 @@ fn list_sort(list: List) -> List {
     }
     elements.sort();
     List::from_iter(elements)
+}
+
+fn list_order(list: List) -> List {
+    fn positions<K: Ord>(keys: Vec<K>) -> List {
+        let mut keyed = Vec::from_iter(keys.into_iter().zip(0_i64..));
+        keyed.sort_by(|(left, _), (right, _)| left.cmp(right));
+        keyed.into_iter().map(|(_, position)| position).collect()
+    }
+    if let Some(integers) = list.iter().map(|element| element.as_int()).collect() {
+        return positions::<i64>(integers);
+    }
+    let elements = Vec::from_iter(list.iter());
+    if let Some(texts) = elements.iter().map(Value::as_str).collect() {
+        return positions::<&str>(texts);
+    }
+    if let Some(order) = cautious_order(&elements) {
+        return order.collect();
+    }
+    positions(elements)
 }
