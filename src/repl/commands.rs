@@ -98,7 +98,7 @@ impl Command {
 }
 
 fn load(repl: &mut Repl, operand: Operand) -> Outcome {
-    let path = Path::new(operand.text.trim_matches('"'));
+    let path = Path::new(operand.text.trim_matches(['"', '\'']));
     let unreadable = |error| Failure::new(format!("cannot read `{}`: {error}", path.display()));
     if Format::of_file(path).is_some() {
         return repl.load_table(path);

@@ -7,7 +7,7 @@ const HEADINGS: &str = "age amount balance category child city code column cost 
     title to total type user value weight year";
 
 /// Fewer cells than this may be alike by chance.
-const SEVERAL: usize = 3;
+pub(super) const SEVERAL: usize = 3;
 const MANY: usize = 6;
 
 /// As in `Age`, `user_id`, `Price (EUR)` and `Shoe size`, or one of `names` however its words are joined.

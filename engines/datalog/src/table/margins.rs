@@ -5,7 +5,7 @@
 
 use csv::ByteRecord;
 
-use super::heading::{has_digit, is_heading, is_number, is_over_numbers, stands_out};
+use super::heading::{SEVERAL, has_digit, is_heading, is_number, is_over_numbers, stands_out};
 use super::{FirstRow, Located, Table, filled};
 use crate::Flaw;
 
@@ -51,7 +51,9 @@ impl Table<'_> {
         let is_odd = is_apart && unlike(first, below, stands_out).any(|field| !has_digit(field));
         let is_above_header =
             (1..below.len().min(PREAMBLE)).any(|next| names_numbers(&below[next - 1], &below[next..]));
-        if fits && names_columns && is_odd && !is_above_header && self.width > 1 {
+        let is_over_data =
+            below.len() >= SEVERAL && !below.iter().flat_map(|row| &row.fields).any(|cell| is_heading(cell));
+        if fits && names_columns && (is_odd || is_over_data) && !is_above_header && self.width > 1 {
             return Ok(after_first);
         }
         let is_header =

@@ -111,7 +111,11 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
 
 #[test]
 fn a_header_over_text_is_skipped_if_it_has_usual_names_and_stands_out() {
-    assert_eq!(load(b"Name,Home town\na,x\nb,y\nc,z\n", Format::Csv).unwrap(), "a|x/b|y/c|z");
+    for header in ["Name,Home town", "employee,manager"] {
+        assert_eq!(load(format!("{header}\na,x\nb,y\nc,z\n").as_bytes(), Format::Csv).unwrap(), "a|x/b|y/c|z");
+    }
+    let kinds = load(b"manager,employee\ncustomer,person\ncat,pet\ndog,pet\n", Format::Csv);
+    assert_eq!(kinds, Err(Error::Table { flaw: Flaw::Header, line: 1 }));
 }
 
 #[test]
@@ -126,13 +130,18 @@ fn the_caller_settles_what_the_first_row_is() {
 }
 
 #[test]
-fn an_integer_in_another_notation_is_refused_among_plain_ones() {
+fn an_integer_in_another_notation_is_refused() {
     for cell in ["(3)", "1,200", "1.200.000", "1\u{a0}200", "12.0", "1,200.00", "$5", "+5", "−3", "3-", "1.2E+11"] {
         let table = format!("a\t1\n\nb\t{cell}\n");
         let outcome = load(table.as_bytes(), Format::Tsv);
         assert!(matches!(outcome, Err(Error::Table { flaw: Flaw::Numeral(_), line: 3 })), "{cell}: {outcome:?}");
         assert_eq!(load(table.as_bytes(), Format::Facts).unwrap(), format!("a|1/b|{cell}"));
     }
+    for table in ["a;1\nb;1.200", "a,\nb,31.0\nc,4.0"] {
+        let outcome = load(table.as_bytes(), Format::Csv);
+        assert!(matches!(outcome, Err(Error::Table { flaw: Flaw::Numeral(_), line: 2 })), "{table}: {outcome:?}");
+    }
+    assert_eq!(load(b"+471,2.0\n+472,2.5", Format::Csv).unwrap(), "+471|2.0/+472|2.5");
     for cell in ["", "-", "007", "2.5", "1.234", "n/a", "2027-01-04", "555 1234", "99999999999999999999"] {
         assert_eq!(load(format!("a\t1\nb\t{cell}\n").as_bytes(), Format::Tsv).unwrap(), format!("a|1/b|{cell}"));
     }

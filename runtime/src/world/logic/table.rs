@@ -81,10 +81,7 @@ impl Logic {
                 "give `pat query` --header or --no-header, or load_facts the option {header: true} or {header: false}",
             ),
             Flaw::Numeral(cell) => (
-                format!(
-                    "cannot tell whether {} is text, or an integer like others in its column",
-                    self.written_constant(cell)
-                ),
+                format!("cannot tell whether {} is text or an integer", self.written_constant(cell)),
                 "format the column as plain numbers, such as -1200; a .facts file is read exactly as written",
             ),
             Flaw::Encoding => ("this line is not UTF-8 text".to_owned(), "save the file with the UTF-8 encoding"),
