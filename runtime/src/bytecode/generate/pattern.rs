@@ -1,13 +1,32 @@
 //! Patterns: every test first, and only then the bindings.
 
-use pat_compiler::ir::{Pattern, Span, Variable};
+use pat_compiler::ir::{Expression, Pattern, Span, Variable};
 
 use super::{Generator, Label, Operand, Test};
 
 /// A variable, and the list and index that hold its value.
 type Binding = (Variable, Operand, Operand);
 
+pub(super) fn always_fit(patterns: &[Pattern], values: &[Expression]) -> bool {
+    patterns.len() == values.len() && patterns.iter().all(|pattern| matches!(pattern, Pattern::Bind(_)))
+}
+
 impl Generator<'_> {
+    /// `let [a, b] = [b, a]`, with no list in between. The patterns must [`always_fit`].
+    pub(super) fn bind_together(&mut self, patterns: &[Pattern], values: &[Expression]) {
+        let held = |value| {
+            let temporary = self.temporary();
+            self.value_into(value, temporary);
+            Operand::of_register(temporary)
+        };
+        for (pattern, subject) in patterns.iter().zip(Vec::from_iter(values.iter().map(held))) {
+            if let Pattern::Bind(variable) = *pattern {
+                self.copy(subject, self.register_of(variable));
+                self.mark_bound(self.register_of(variable));
+            }
+        }
+    }
+
     /// Binds the pattern or raises.
     pub(super) fn destructure(&mut self, pattern: &Pattern, subject: Operand, span: Span) {
         let (mismatch, done) = (self.label(), self.label());

@@ -3,6 +3,7 @@
 use pat_compiler::ir::{Callee, ContractKind, Expression, Pattern, Span, Statement};
 
 use super::expression::is_condition;
+use super::pattern::always_fit;
 use super::{Action, Generator, Label, Line, Operand, Test};
 use crate::value::Value;
 
@@ -19,6 +20,9 @@ impl Generator<'_> {
             Statement::Let(Pattern::Bind(variable), value, _) => {
                 self.value_into(value, self.register_of(*variable));
                 self.mark_bound(self.register_of(*variable));
+            }
+            Statement::Let(Pattern::List(patterns), Expression::List(values), _) if always_fit(patterns, values) => {
+                self.bind_together(patterns, values);
             }
             Statement::Let(pattern, value, span) => {
                 let subject = self.value(value);
