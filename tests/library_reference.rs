@@ -1,5 +1,7 @@
 //! The reference in `docs/library.md` is made from the library's comments. `UPDATE_DOCS=1` writes it afresh.
 
+mod common;
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -66,4 +68,17 @@ fn the_reference_is_current() {
     } else {
         assert!(page == current, "run `UPDATE_DOCS=1 cargo test --test library_reference`");
     }
+}
+
+/// `pat doc` and an editor's hover show it, whether or not the reference does.
+#[test]
+fn every_public_function_has_a_comment() {
+    let mut bare = Vec::new();
+    for path in common::project_files("stdlib", usize::MAX, "patlang") {
+        let source = fs::read_to_string(&path).unwrap();
+        let pairs = [""].into_iter().chain(source.lines()).zip(source.lines());
+        let headers = pairs.filter(|(above, line)| line.starts_with("make a function") && !above.starts_with('#'));
+        bare.extend(headers.map(|(_, header)| format!("{}: {header}", path.display())));
+    }
+    assert!(bare.is_empty(), "{}", bare.join("\n"));
 }
