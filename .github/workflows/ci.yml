@@ -36,7 +36,14 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: cargo fmt --all --check
       - run: cargo clippy --locked --workspace --all-targets -- -D warnings
-      - run: cargo test --locked --no-fail-fast
+      - if: runner.os != 'Windows'
+        run: cargo test --locked --no-fail-fast
+      # The tests that are left out start workers or Unix programs, or expect paths to be spelt with `/`.
+      - if: runner.os == 'Windows'
+        run: |
+          cargo test --locked --no-fail-fast --workspace --exclude pat
+          cargo test --locked --no-fail-fast --package pat --test language --test examples --test schemas \
+            --test advice --test derivations --test hosts --test memory --test worlds --test repl
 
   install:
     strategy:
