@@ -93,6 +93,7 @@ pub enum Habit {
     CompoundAssignment,
     BarForOr,
     ElseIf,
+    MixedBranches,
     SlashComment,
     Power,
     BareNot,

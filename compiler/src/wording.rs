@@ -104,6 +104,7 @@ impl Habit {
             Habit::CompoundAssignment => "there is no compound assignment; write it out, as in `let n = n + 1`",
             Habit::BarForOr => "write `or`, or `bor` for bits",
             Habit::ElseIf => "write `elif` in place of `else if`",
+            Habit::MixedBranches => "an `if` and each `elif` take one form: all with `then`, or all with braces",
             Habit::SlashComment => "a comment starts with `#`, and `div(a, b)` divides integers",
             Habit::Power => "write `pow(x, y)`",
             Habit::BareNot => "`not` binds more loosely than the operator before it, so write `(not ...)`",

@@ -21,6 +21,8 @@ pub fn habit(before: &[Filtered], found: Lexeme, expected: &[&str]) -> Option<Ha
         (_, Token::Bar) if expected.contains(&"|>") => Some(Habit::BarForOr),
         (_, Token::Not) if expected.contains(&"bnot") => Some(Habit::BareNot),
         (Token::BraceElse, Token::If) => Some(Habit::ElseIf),
+        (Token::BraceClose, Token::Elif) => Some(Habit::MixedBranches),
+        (_, Token::BraceElif) if expected.contains(&"elif") => Some(Habit::MixedBranches),
         (_, Token::If) if expected.contains(&"bnot") => Some(Habit::IfAsValue),
         (Token::Bar, Token::BracketOpen) if expected.contains(&"|") => Some(Habit::PatternAsParameter),
         (_, Token::Comma) if expected.contains(&"in") => Some(Habit::BarePair),

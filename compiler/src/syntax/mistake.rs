@@ -8,6 +8,9 @@ use crate::ir::Span;
 
 const CLOSERS: [&str; 5] = [")", "]", "}", "end", "end of hole"];
 
+/// These may come next, but naming them would not help.
+const UNMENTIONED: [&str; 5] = ["end of file", "elif", "else", "} elif", "} else"];
+
 /// The terminals worth naming even where a whole expression or statement could also stand.
 const PUNCTUATION: [&str; 16] = [
     ",",
@@ -135,7 +138,7 @@ fn summarise(expected: &[&str]) -> Vec<String> {
         () if has("|>") => "an operator",
         () if has("=") => return vec![describe("=")],
         () => {
-            let named = expected.iter().filter(|&&terminal| !matches!(terminal, "end of file" | "} elif" | "} else"));
+            let named = expected.iter().filter(|terminal| !UNMENTIONED.contains(terminal));
             return named.map(|terminal| describe(terminal)).collect();
         }
     };

@@ -97,6 +97,8 @@ fn habits() {
         "let mut n = 1\nn += 1",
         "print(true || false)",
         "if true { } else if false { }",
+        "if true { } elif false then end",
+        "while true do if true then continue elif false { } end",
         "if true then\n  print(1)\nelse if false then\n  print(2)\nend",
         "// a comment",
         "print(1)\n// it's a comment",
