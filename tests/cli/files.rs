@@ -18,6 +18,15 @@ fn a_file_for_a_command_leads_to_that_command() {
 }
 
 #[test]
+fn a_temporary_folder_outlasts_its_handle_but_not_the_program() {
+    let script =
+        "let path = scratch_path(scratch_new())\nprint(is_dir(path))\nwrite_file(path + \"/a\", 1)\nprint(path)";
+    let printed = run(script, &["main.patlang"]).stdout;
+    let path = printed.strip_prefix("true\n").unwrap_or_else(|| panic!("{printed}"));
+    assert!(!fs::exists(path.trim_end()).unwrap());
+}
+
+#[test]
 fn an_empty_script_does_nothing() {
     assert_prints(run("", &["main.patlang"]), "");
 }

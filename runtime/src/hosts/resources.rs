@@ -3,7 +3,7 @@
 use super::regexes::Regexes;
 use super::virtual_files::VirtualFiles;
 #[cfg(feature = "native")]
-use super::{parallel::Costs, processes::Background, sockets::Sockets};
+use super::{parallel::Costs, processes::Background, scratch::Folders, sockets::Sockets};
 
 #[derive(Default)]
 pub(crate) struct Resources {
@@ -17,4 +17,6 @@ pub(crate) struct Resources {
     pub(super) sockets: Sockets,
     #[cfg(feature = "native")]
     pub(super) parallel_costs: Costs,
+    #[cfg(feature = "native")]
+    pub(super) folders: Folders,
 }

@@ -34,8 +34,11 @@ pub const HOSTS: &[Host] = &[
     host!(is_alive(id), "Whether it is still running.").needs(Subprocess),
     host!(wait(id), "Waits for it, and gives its exit code, or -1 if a signal ended it.").needs(Subprocess),
     host!(kill(id), "Ends it, and says whether it was running.").needs(Subprocess),
-    host!(child_start(program, arguments), "Starts a child to talk to. It is killed once nothing holds the handle.")
-        .needs(Subprocess),
+    host!(
+        child_start(program, arguments),
+        "Starts a child to talk to. It is killed after the program's last use of the handle."
+    )
+    .needs(Subprocess),
     host!(child_write_line(child, x), "Sends the printed form of `x` and a newline, without waiting.")
         .needs(Subprocess),
     host!(
