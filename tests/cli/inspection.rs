@@ -42,6 +42,16 @@ mod machine_code {
     }
 
     #[test]
+    fn a_profile_places_a_test_that_cannot_fail() {
+        let script = r#"fn f(tree) {
+match tree do case ["leaf", x] then x; case _ then trim(" a") end
+}
+for step in range(1, 90000) do f([["leaf", "fork"][div(step, 80000)], step]) end"#;
+        let report = run(script, &["--profile", "main.patlang"]).stderr;
+        assert!(report.contains("f at main.patlang:2:1: the test went"), "{report}");
+    }
+
+    #[test]
     fn each_stage_of_a_compilation_is_listed() {
         assert_shows(
             &["--dump", "jit"],

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use pat_runtime::bytecode::{Action, Instruction, Register};
+use pat_runtime::bytecode::{Action, Bytecode, Instruction, Register};
 use pat_runtime::code::Function;
 use pat_runtime::error::{Place, Returned};
 use pat_runtime::interpreter::{self, Activation};
@@ -26,11 +26,15 @@ pub struct Site {
 
 impl Site {
     pub fn instruction(&self) -> &Instruction {
-        &self.function.bytecode().expect("a function runs before it is compiled").instructions[self.position]
+        &self.bytecode().instructions[self.position]
+    }
+
+    fn bytecode(&self) -> &Bytecode {
+        self.function.bytecode().expect("a function runs before it is compiled")
     }
 
     pub fn place(&self) -> Place {
-        Place { function: self.function.id, span: self.instruction().span }
+        Place { function: self.function.id, span: self.bytecode().span_near(self.position) }
     }
 }
 

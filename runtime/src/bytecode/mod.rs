@@ -45,6 +45,13 @@ impl Bytecode {
             self.instructions[..position].iter().filter(|earlier| matches!(earlier.action, Action::Repeat(_)));
         self.live_at_repeats[earlier.count()].iter().copied()
     }
+
+    /// An instruction that cannot fail may have no span, and then takes the nearest before it, or else after it.
+    pub fn span_near(&self, position: usize) -> Span {
+        let (so_far, later) = self.instructions.split_at(position + 1);
+        let mut spans = so_far.iter().rev().chain(later).map(|instruction| instruction.span);
+        spans.find(|span| *span != Span::default()).unwrap_or_default()
+    }
 }
 
 /// An instruction a line, with the types of the results that it has given.

@@ -6,8 +6,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pat_compiler::ir::Span;
-
 use crate::code::FunctionId;
 use crate::error::Place;
 use crate::world::World;
@@ -44,19 +42,16 @@ impl World {
         self.locate(place).map_or_else(|| name.to_owned(), |location| format!("{name} at {location}"))
     }
 
-    /// Of the function's first instruction that has a place.
-    fn first_span(&mut self, function: FunctionId) -> Span {
-        let instructions = self.function(function).bytecode().into_iter().flat_map(|code| &code.instructions);
-        instructions.map(|instruction| instruction.span).find(|&span| span != Span::default()).unwrap_or_default()
-    }
-
     fn time_table(&mut self, times: Times) -> String {
+        if times.is_empty() {
+            return "time by function: the run was too short to sample\n".to_owned();
+        }
         let total: Duration = times.values().flatten().sum();
         let mut rows = Vec::from_iter(times.into_iter().map(|(id, [slow, fast])| (slow + fast, fast, id)));
         rows.sort_by(|left, right| right.cmp(left));
         let mut table = format!("time by function, of {total:.1?}\n   share       ms  compiled  function\n");
         for (time, compiled, function) in rows.into_iter().take(MOST_ROWS) {
-            let span = self.first_span(function);
+            let span = self.function(function).bytecode().map(|code| code.span_near(0)).unwrap_or_default();
             table += &format!(
                 "{:7.1}% {:8.1} {:8.0}%  {}\n",
                 100.0 * time.div_duration_f64(total),

@@ -30,7 +30,7 @@ impl Generator<'_> {
     /// Binds the pattern or raises.
     pub(super) fn destructure(&mut self, pattern: &Pattern, subject: Operand, span: Span) {
         let (mismatch, done) = (self.label(), self.label());
-        self.try_pattern(pattern, subject, mismatch);
+        self.try_pattern(pattern, subject, mismatch, span);
         self.jump(done);
         self.place(mismatch);
         let shape = self.shape(pattern);
@@ -40,41 +40,48 @@ impl Generator<'_> {
     }
 
     /// Binds the pattern or jumps.
-    pub(super) fn try_pattern(&mut self, pattern: &Pattern, subject: Operand, mismatch: Label) {
+    pub(super) fn try_pattern(&mut self, pattern: &Pattern, subject: Operand, mismatch: Label, span: Span) {
         if let Pattern::Bind(variable) = pattern {
             self.copy(subject, self.register_of(*variable));
             return self.mark_bound(self.register_of(*variable));
         }
         self.scoped(|this| {
             let mut bindings = Vec::new();
-            this.test_pattern(pattern, subject, mismatch, &mut bindings);
+            this.test_pattern(pattern, subject, mismatch, span, &mut bindings);
             // In `let [x, y] = x`, the list must outlast the binding of `x`.
             let rebound = bindings.iter().any(|binding| Some(this.register_of(binding.0)) == subject.register());
             let kept = if rebound { Operand::of_register(this.temporary()) } else { subject };
             kept.register().into_iter().for_each(|register| this.copy(subject, register));
             for (variable, list, index) in bindings {
                 let (list, register) = (if list == subject { kept } else { list }, this.register_of(variable));
-                this.host("$index", vec![list, index], register, Span::default());
+                this.host("$index", vec![list, index], register, span);
                 this.mark_bound(register);
             }
         });
     }
 
-    fn test_pattern(&mut self, pattern: &Pattern, subject: Operand, mismatch: Label, bindings: &mut Vec<Binding>) {
+    fn test_pattern(
+        &mut self,
+        pattern: &Pattern,
+        subject: Operand,
+        mismatch: Label,
+        span: Span,
+        bindings: &mut Vec<Binding>,
+    ) {
         let (test, expected, elements) = match pattern {
             Pattern::Anything | Pattern::Bind(_) => return,
             Pattern::Literal(literal) => (Test::Equal, self.literal(literal), &[][..]),
             Pattern::List(elements) => (Test::HasLength, self.constant(elements.len()), &elements[..]),
         };
-        self.branch(test, vec![subject, expected], false, mismatch, Span::default());
+        self.branch(test, vec![subject, expected], false, mismatch, span);
         for (index, pattern) in elements.iter().enumerate() {
             let index = self.constant(index);
             match pattern {
                 Pattern::Anything => {}
                 Pattern::Bind(variable) => bindings.push((*variable, subject, index)),
                 Pattern::Literal(_) | Pattern::List(_) => {
-                    let element = self.host_value("$index", vec![subject, index], Span::default());
-                    self.test_pattern(pattern, element, mismatch, bindings);
+                    let element = self.host_value("$index", vec![subject, index], span);
+                    self.test_pattern(pattern, element, mismatch, span, bindings);
                 }
             }
         }

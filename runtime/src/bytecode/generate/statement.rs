@@ -44,7 +44,7 @@ impl Generator<'_> {
             Statement::Match(subject, arms, span) => {
                 let (subject, done) = (self.value(subject), self.label());
                 for (pattern, body) in arms {
-                    self.arm(body, done, |this, next| this.try_pattern(pattern, subject, next));
+                    self.arm(body, done, |this, next| this.try_pattern(pattern, subject, next, *span));
                 }
                 self.raise("$mismatch", vec![subject], *span);
                 self.place(done);
