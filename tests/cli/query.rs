@@ -91,6 +91,22 @@ fn only_tables_that_are_named_are_read_in_any_letter_case() {
 }
 
 #[test]
+fn a_copy_of_a_table_is_not_passed_over_in_silence() {
+    let arguments = ["query", "main.dl", "edge(X, Y)", "--facts", "."];
+    let files = [("main.dl", "edge(a, b)."), ("edge (1).csv", "c,d"), ("edge.csv", "e,f")];
+    assert_refused(run_with(&files[..2], &arguments), &["`edge (1)` is for `edge`"]);
+    assert_prints(run_with(&files, &arguments), "a\tb\ne\tf\n");
+}
+
+#[test]
+fn dates_are_ranked_only_in_the_calendars_order() {
+    let early = ["edge(X, D), D < \"2025-01-01\""];
+    assert_prints(query("", "a,2020-01-31\nb,2030-12-01", &early), "a\t2020-01-31\n");
+    assert_refused(query("", "a,31/01/2020\nb,01/12/2030", &early), &["\"31/01/2020\"", "\"2027-01-31\""]);
+    assert_refused(query("", "a,2020-01-31\nb,", &early), &["`X != \"\"`"]);
+}
+
+#[test]
 fn a_script_loads_a_table_without_its_header() {
     let script = r#"print([load_facts("age", "ages.csv"), solve("age", ["bo", "N"])[0][1] + 1])"#;
     let outcome = run_with(&[("main.patlang", script), ("ages.csv", "name;age\r\nbo;7\r\n")], &["main.patlang"]);

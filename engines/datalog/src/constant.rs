@@ -26,26 +26,6 @@ pub enum Constant<'a> {
     Text(&'a str),
 }
 
-/// Only constants on one scale can be ranked. Otherwise a blank or an `n/a` would pass `Age >= 18`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scale {
-    Integers,
-    Words,
-}
-
-impl Constant<'_> {
-    /// `None` for text such as `-3.5`, `1,200` or `$5`: a number to a reader, which its bytes would misplace.
-    pub fn scale(self) -> Option<Scale> {
-        let Constant::Text(text) = self else { return Some(Scale::Integers) };
-        let bare = text.trim_matches(['$', '€', '£', '¥', '%', '(', ')', '-', '−', ' ', '\u{a0}']);
-        let is_number = bare.ends_with(|c: char| c.is_ascii_digit())
-            && bare.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
-            && bare.matches('.').count() < 2
-            && (bare.len() < text.len() || bare.contains(['.', ',']));
-        (!is_number).then_some(Scale::Words)
-    }
-}
-
 /// A constant as one database knows it. Equal constants have equal values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Value(pub(crate) u32);
@@ -145,9 +125,8 @@ impl Constants {
         }
         let constants = [left, right].map(|value| self.get(value));
         match constants.map(Constant::scale) {
-            [Some(Scale::Words), Some(Scale::Words)] => Ok(constants[0].cmp(&constants[1])),
-            [Some(Scale::Integers), _] | [_, None] => Err(Fault::Unranked(right)),
-            _ => Err(Fault::Unranked(left)),
+            [Ok(first), Ok(second)] if first == second => Ok(constants[0].cmp(&constants[1])),
+            [first, second] => Err(Fault::Unranked(if first > second { left } else { right })),
         }
     }
 

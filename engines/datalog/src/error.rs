@@ -44,11 +44,15 @@ pub enum Flaw {
         found: usize,
     },
     UnclosedQuote,
+    /// Two separators fit the rows equally well.
+    Separator,
     /// The row may be a fact, or a title above the table.
     Title,
     /// The row may be a fact, or the names of the columns.
     Header,
-    /// The last row may be a fact, or the sum of the others.
+    /// The row may be a title, or a header that leaves columns unnamed.
+    Blanks,
+    /// A row at the end may be a fact, or the sum of the others.
     Total,
     /// A column has integers, and this cell, which is one in another notation, such as `(3)` or `1,200`.
     Numeral(Value),

@@ -44,6 +44,7 @@ mod program;
 mod query;
 mod rewrite;
 mod rule;
+mod scale;
 mod storage;
 mod table;
 mod view;
@@ -53,7 +54,7 @@ mod why_not;
 pub use answers::Answers;
 pub use budget::{Budget, Progress};
 pub use clause::MAX_LITERALS;
-pub use constant::{Constant, Scale, Value};
+pub use constant::{Constant, Value};
 pub use database::Database;
 pub use error::{Error, Fault, Flaw};
 pub use join::Parallelism;
@@ -61,6 +62,7 @@ pub use rule::{
     Aggregate, Atom, Comparator, Comparison, Expression, Function, Label, Literal, Operator, Predicate, Rule, Term,
     Variable,
 };
+pub use scale::{Misfit, Scale};
 pub use storage::MAX_ROWS;
 pub use table::{FirstRow, Format};
 pub use why::{Proof, ProofStep, Reason};

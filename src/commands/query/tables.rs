@@ -32,7 +32,7 @@ fn has_header(matches: &ArgMatches, predicate: &str, format: Format) -> Result<O
 
 /// Loads each table that is named for a predicate of the program or the goal. Gives the names of the others.
 pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path, matches: &ArgMatches) -> Result<Vec<String>, Stop> {
-    let (predicates, mut unused) = (logic.mentioned(goal), Vec::new());
+    let (predicates, mut loaded, mut unused) = (logic.mentioned(goal), Vec::new(), Vec::new());
     let mut named = HEADER_OPTIONS.into_iter().filter_map(|option| matches.get_many::<String>(option)).flatten();
     if let Some(name) = named.find(|name| !predicates.contains(*name)) {
         return Err(Failure::new(format!("neither the program nor the goal has a predicate `{name}`")).into());
@@ -40,9 +40,8 @@ pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path, matches: &ArgM
     for path in files(folder).map_err(|error| unreadable(folder, &error))? {
         let (Some(format), Some(stem)) = (Format::of_file(&path), path.file_stem()) else { continue };
         let (stem, name) = (stem.to_string_lossy(), &path.to_string_lossy());
-        // Editors and archivers leave such files beside the real ones.
-        let is_hidden = stem.starts_with(['.', '~']);
-        let Some(predicate) = predicate_for_file(&stem, predicates.iter().map(String::as_str)).filter(|_| !is_hidden)
+        let Some(predicate) =
+            predicate_for_file(&stem, predicates.iter().map(String::as_str)).filter(|_| !is_hidden(&stem))
         else {
             unused.push(stem.into_owned());
             continue;
@@ -50,8 +49,27 @@ pub(super) fn load(logic: &mut Logic, goal: &Goal, folder: &Path, matches: &ArgM
         let bytes = &fs::read(&path).map_err(|error| unreadable(&path, &error))?;
         let header = has_header(matches, predicate, format)?;
         logic.load_table(predicate, &TableFile { name, bytes, format, header })?;
+        loaded.push(predicate);
+    }
+    for stem in &unused {
+        let meant = predicate_for_file(before_any_copy_mark(stem), predicates.iter().map(String::as_str));
+        if let Some(predicate) = meant.filter(|predicate| !loaded.contains(predicate) && !is_hidden(stem)) {
+            let message =
+                format!("cannot tell whether the table `{stem}` is for `{predicate}`; rename it or move it away");
+            return Err(Failure::new(message).into());
+        }
     }
     Ok(unused)
+}
+
+/// Editors and archivers leave such files beside the real ones.
+fn is_hidden(stem: &str) -> bool {
+    stem.starts_with(['.', '~'])
+}
+
+/// Browsers, file managers and spreadsheets add to a name, as in `staff (1)`, `staff copy` and `staff - Sheet1`.
+fn before_any_copy_mark(stem: &str) -> &str {
+    ["(", " copy", " - "].iter().filter_map(|mark| stem.find(mark)).min().map_or(stem, |end| &stem[..end])
 }
 
 /// Sorted by name, so that facts are stored in the same order on every system.

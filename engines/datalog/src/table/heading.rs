@@ -10,13 +10,41 @@ const HEADINGS: &str = "age amount balance category child city code column cost 
 pub(super) const SEVERAL: usize = 3;
 const MANY: usize = 6;
 
-/// As in `Age`, `user_id`, `Price (EUR)` and `Shoe size`, or one of `names` however its words are joined.
-pub(super) fn is_heading(field: &str, names: &[&str]) -> bool {
-    let without_unit = field.split('(').next().unwrap_or_default().trim_end();
-    let noun = without_unit.rsplit([' ', '_']).next().unwrap_or_default();
+/// Nouns that end the names of columns, and seldom those of people, places or jobs.
+const SUFFIXES: [&str; 6] = ["code", "date", "id", "name", "number", "type"];
+
+/// As in `Name` and `user_id`, or one of `names` however its words are joined. Such a field is hardly ever data.
+pub(super) fn is_only_heading(field: &str, names: &[&str]) -> bool {
     let letters = |text: &str| text.replace([' ', '_', '-'], "").to_lowercase();
-    HEADINGS.split(' ').any(|heading| heading.eq_ignore_ascii_case(noun))
-        || names.iter().any(|name| letters(name) == letters(without_unit))
+    SUFFIXES.iter().any(|suffix| suffix.eq_ignore_ascii_case(noun(field)))
+        || names.iter().any(|name| letters(name) == letters(without_unit(field)))
+}
+
+/// The same, or wholly a usual name, as in `Owner` and `Price (EUR)`.
+pub(super) fn is_sure_heading(field: &str, names: &[&str]) -> bool {
+    is_usual(without_unit(field)) || is_only_heading(field, names)
+}
+
+/// The same, or as in `Shoe size`, which may also be a cell such as `Sales Manager`.
+pub(super) fn is_heading(field: &str, names: &[&str]) -> bool {
+    is_usual(noun(field)) || is_only_heading(field, names)
+}
+
+fn is_usual(word: &str) -> bool {
+    HEADINGS.split(' ').any(|heading| heading.eq_ignore_ascii_case(word))
+}
+
+fn without_unit(field: &str) -> &str {
+    field.split('(').next().unwrap_or_default().trim_end()
+}
+
+fn noun(field: &str) -> &str {
+    without_unit(field).rsplit([' ', '_']).next().unwrap_or_default()
+}
+
+/// A column is often headed by one.
+pub(super) fn is_year(field: &str) -> bool {
+    matches!(field.parse(), Ok(1900..=2100))
 }
 
 /// In any notation, dates included.

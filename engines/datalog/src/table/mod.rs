@@ -3,6 +3,7 @@
 mod heading;
 mod margins;
 mod numerals;
+mod totals;
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -60,12 +61,12 @@ impl Database {
             return Err(locate((Flaw::Encoding, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0))));
         }
         let arity = self.arity(predicate);
-        let table = Table::new(&text, format, arity);
+        let table = Table::new(&text, format, arity).map_err(locate)?;
         let table = Table { start: table.start_of_data(first).map_err(locate)?, ..table };
-        if !matches!(first, FirstRow::Fact) {
-            table.check_last_row().map_err(locate)?;
-        }
         let mut parts = table.read_all(&mut self.constants, self.parallelism).map_err(locate)?;
+        if !matches!(first, FirstRow::Fact) {
+            table.check_totals(&parts, &self.constants).map_err(locate)?;
+        }
         table.check_numerals(&parts, &self.constants).map_err(locate)?;
         let rows = parts.iter().map(|part| part.rows).sum();
         if rows == 0 {
@@ -108,7 +109,7 @@ struct Part {
 type Located = (Flaw, usize);
 
 impl<'a> Table<'a> {
-    fn new(text: &'a str, format: Format, arity: Option<usize>) -> Self {
+    fn new(text: &'a str, format: Format, arity: Option<usize>) -> Result<Self, Located> {
         let (start, separators): (_, &[u8]) = match (format, text.as_bytes()) {
             (Format::Csv, [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..]) => {
                 (5, std::slice::from_ref(separator))
@@ -125,9 +126,21 @@ impl<'a> Table<'a> {
             let fits = |row: &&ByteRecord| row.len() > 1 && (filled(row)..=row.len()).contains(&width);
             (Table { width, ..table }, rows.iter().filter(fits).count())
         };
-        // The first of the separators that fit the most rows.
-        let best = separators.iter().map(with).min_by_key(|&(_, fitting)| Reverse(fitting));
-        best.expect("every format has a separator").0
+        let mut choices = Vec::from_iter(separators.iter().map(with));
+        let merit = |&(table, fitting): &(Table, usize)| (fitting, table.has_decimal_commas(), table.width);
+        choices.sort_by_cached_key(|choice| Reverse(merit(choice)));
+        match &choices[..] {
+            [best, rival, ..] if best.1 > 0 && merit(best) == merit(rival) => Err((Flaw::Separator, start)),
+            [best, ..] if best.1 > 0 => Ok(best.0),
+            _ => Ok(with(&separators[0]).0),
+        }
+    }
+
+    /// Whether its first fields have commas, and only in numbers.
+    fn has_decimal_commas(&self) -> bool {
+        let rows = Vec::from_iter(self.records().take(margins::SAMPLE));
+        let mut fields = rows.iter().flatten().filter(|field| field.contains(&b',')).peekable();
+        fields.peek().is_some() && fields.all(|field| heading::is_number(&String::from_utf8_lossy(field)))
     }
 
     fn reader(&self) -> csv::Reader<&'a [u8]> {
@@ -144,6 +157,20 @@ impl<'a> Table<'a> {
     #[inline]
     fn offset_of(&self, record: &ByteRecord) -> usize {
         self.start + record.position().map_or(0, |position| position.byte() as usize)
+    }
+
+    /// Of the row at this position among those that are not blank.
+    fn offset_of_row(&self, row: usize) -> usize {
+        self.records().nth(row).map_or(self.start, |record| self.offset_of(&record))
+    }
+
+    /// A field without the spaces around it. The csv crate takes a quote after a space for data.
+    #[inline]
+    fn bare<'f>(&self, field: &'f [u8]) -> &'f [u8] {
+        match trimmed(field) {
+            [b'"', inner @ .., b'"'] if self.quoting && field[0] == b' ' => trimmed(inner),
+            bare => bare,
+        }
     }
 
     #[cfg(not(feature = "threads"))]
@@ -203,7 +230,7 @@ impl<'a> Table<'a> {
                 return Err((Flaw::Ragged { expected: self.width, found }, offset));
             }
             for (column, field) in part.columns.iter_mut().zip(&record) {
-                column.push(value(field.trim_ascii(), constants));
+                column.push(value(self.bare(field), constants));
             }
             part.rows += 1;
             part.widest = part.widest.max(filled);
@@ -212,10 +239,21 @@ impl<'a> Table<'a> {
     }
 }
 
+/// Cells that were pasted from a page often end in a no-break space.
+#[inline]
+fn trimmed(field: &[u8]) -> &[u8] {
+    match field.trim_ascii() {
+        bare @ ([0x80..=0xff, ..] | [.., 0x80..=0xff]) => {
+            str::from_utf8(bare).map_or(bare, |text| text.trim().as_bytes())
+        }
+        bare => bare,
+    }
+}
+
 /// How many fields there are up to the last that is not blank.
 #[inline]
 fn filled(record: &ByteRecord) -> usize {
-    (0..record.len()).rfind(|&field| !record[field].trim_ascii().is_empty()).map_or(0, |last| last + 1)
+    (0..record.len()).rfind(|&field| !trimmed(&record[field]).is_empty()).map_or(0, |last| last + 1)
 }
 
 /// The csv crate lets the end of the input close a quote, which would make the rest of the table one field.

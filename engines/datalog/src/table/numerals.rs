@@ -22,8 +22,7 @@ impl Table<'_> {
             let is_amount = |text: &str| text.is_empty() || is_numeral(text) && !text.starts_with('+');
             let is_numeric = cells().any(|cell| !cell.is_text()) || cells().all(|cell| text_is(cell, &is_amount));
             if is_numeric && let Some((row, cell)) = cells().enumerate().find(|&(_, cell)| text_is(cell, &is_numeral)) {
-                let offset = self.records().nth(row).map_or(self.start, |record| self.offset_of(&record));
-                return Err((Flaw::Numeral(cell), offset));
+                return Err((Flaw::Numeral(cell), self.offset_of_row(row)));
             }
         }
         Ok(())

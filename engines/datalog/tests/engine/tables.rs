@@ -36,6 +36,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "sep=|\r\né|1\r\nX|-2\r\n",
         "\"é\",\"1\"\n\"X\",\"-2\"",
         "é,1,,\nX,-2,,\n",
+        "é\u{a0},1\u{a0}\n\u{a0},\nX, \"-2\"\n",
         "Who,Age (years)\r\né,1\r\nX,-2\r\n",
         "Our staff\n\nwho;staff_id\né;1\nX;-2\n",
         "Staff,\n,\nwho,t\né,1\nX,-2\n",
@@ -50,6 +51,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
 fn the_separator_is_the_one_that_fits_the_most_rows() {
     assert_eq!(load(b"a;b\nc;d, e\n", Format::Csv).unwrap(), "a|b/c|d, e");
     assert_eq!(load(b"c;d, e\na;b\n", Format::Csv).unwrap(), "c|d, e/a|b");
+    assert_eq!(load(b"a;9,5\nb;10,25\n", Format::Csv).unwrap(), "a|9,5/b|10,25");
+    assert_eq!(load(b"a,b,x;y\nc,d,y;z\n", Format::Csv).unwrap(), "a|b|x;y/c|d|y;z");
+    assert_eq!(load(b"Lee, Ann;ops\nKay, Bo;dev\n", Format::Csv), Err(Error::Table { flaw: Flaw::Separator, line: 1 }));
 }
 
 #[test]
@@ -87,8 +91,13 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
     let doubtful = [
         ("\nwho,shoe\nann,5\n", Flaw::Header, 2),
         ("From,To\na,b\n", Flaw::Header, 1),
-        ("Person,Details\nname,age\nann,5\n", Flaw::Header, 1),
-        ("Exported,2027-01-04\nname,age\nann,5\n", Flaw::Header, 1),
+        ("Person,Details\nname,age\nann,5\n", Flaw::Title, 1),
+        ("Exported,2027-01-04\nname,age\nann,5\n", Flaw::Title, 1),
+        ("Staff list,2027\nName,Department\nAnn,Ops\n", Flaw::Title, 1),
+        ("Name,2026,2027\nAnn,3,4\n", Flaw::Header, 1),
+        ("Kansas City,Mexico City\nOslo,Rome\nLima,Bern\nRiga,Baku\n", Flaw::Header, 1),
+        ("owner,manager\neditor,writer\nviewer,reader\nguest,nobody\n", Flaw::Header, 1),
+        ("ann,no score\nbo,3\ncy,4\n", Flaw::Header, 1),
         ("name\nann\n", Flaw::Header, 1),
         ("Wer,Wo\nann,oslo\nbo,rome\ncy,lima\n", Flaw::Header, 1),
         ("wer,konto\nann,k1\nbo,k2\ncy,k3\n", Flaw::Header, 1),
@@ -99,6 +108,9 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
         ("Roads,\nfrom,to\na,b\n", Flaw::Title, 1),
         ("Banned users\n\nann\n", Flaw::Title, 1),
         ("a,1\r\nb,2\r\n\"Total\",\"3\"\r\n,\r\n", Flaw::Total, 3),
+        ("a,x,1\nb,y,2\n,Total,4\n", Flaw::Total, 3),
+        ("a,1\nb,2\n,3\n", Flaw::Total, 3),
+        ("a,1.5\nb,2.25\nTotal sales,3.75\nChecked,\n", Flaw::Total, 3),
     ];
     for (table, flaw, line) in doubtful {
         assert_eq!(load(table.as_bytes(), Format::Csv), Err(Error::Table { flaw, line }), "{table}");
@@ -106,12 +118,15 @@ fn a_row_that_may_not_be_a_fact_is_refused() {
     for data in ["ann,\nbo,x", "x,007\ny,7", "X,Y\na,b", "user,person\nadmin,user", "total,3", "a,b\ntotal,c"] {
         assert_eq!(load(data.as_bytes(), Format::Csv).unwrap(), data.replace(',', "|").replace('\n', "/"));
     }
+    for data in ["a,1\nb,2\nc,3", "a,1\nb,2\n,4", "Alien,1979\nHeat,1995\nTotal Recall,1990"] {
+        assert_eq!(load(data.as_bytes(), Format::Csv).unwrap(), data.replace(',', "|").replace('\n', "/"));
+    }
     assert_eq!(load(b"ann\tnone\ntotal\t3", Format::Facts).unwrap(), "ann|none/total|3");
 }
 
 #[test]
 fn a_header_over_text_is_skipped_if_it_has_usual_names_and_stands_out() {
-    for header in ["Name,Home town", "employee,manager"] {
+    for header in ["Name,Home town", "employee_id,manager"] {
         assert_eq!(load(format!("{header}\na,x\nb,y\nc,z\n").as_bytes(), Format::Csv).unwrap(), "a|x/b|y/c|z");
     }
     let kinds = load(b"manager,employee\ncustomer,person\ncat,pet\ndog,pet\n", Format::Csv);
@@ -126,6 +141,29 @@ fn the_caller_settles_what_the_first_row_is() {
             let predicate = database.predicate("t");
             assert_eq!(database.load(predicate, table.as_bytes(), Format::Csv, first), Ok(facts));
         }
+    }
+}
+
+#[test]
+fn a_header_that_is_promised_is_still_told_from_a_title() {
+    let load = |table: &str| {
+        let mut database = Database::new();
+        let predicate = database.predicate("t");
+        database.load(predicate, table.as_bytes(), Format::Csv, FirstRow::Header)
+    };
+    let doubtful = [
+        ("Staff list,2027,\n\nWer,Wo,Was\nAnn,Oslo,Ops", Flaw::Title),
+        ("Staff list,2027\nName,Age\nAnn,5", Flaw::Title),
+        ("Staff list\n\nWer\nAnn", Flaw::Title),
+        ("Name,\nAnn,Oslo\nBo,Rome", Flaw::Blanks),
+    ];
+    for (table, flaw) in doubtful {
+        assert_eq!(load(table), Err(Error::Table { flaw, line: 1 }), "{table}");
+    }
+    for table in
+        ["Our staff,\nWer,Wo\nAnn,Oslo", "Staff,\n\nWer,Wo\nAnn,Oslo", "Wer,Wo\n\nAnn,Oslo", "Staff,\nWer,Alter\nAnn,5"]
+    {
+        assert_eq!(load(table), Ok(1), "{table}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use pat_compiler::rules::WILDCARD;
 use pat_compiler::{CompileError, Location, nearest, render_error};
-use pat_datalog::{self as engine, Fault, Label, MAX_LITERALS, MAX_ROWS};
+use pat_datalog::{self as engine, Fault, Label, MAX_LITERALS, MAX_ROWS, Misfit, Scale};
 
 use super::{Logic, Origin};
 use crate::error::Error;
@@ -131,11 +131,15 @@ impl Logic {
             Fault::DivisionByZero => "division by zero".to_owned(),
             Fault::Unranked(value) => {
                 let text = self.written_constant(value);
-                let remedy = match self.database.constant(value).scale() {
-                    Some(_) => format!("leave it out with a condition such as `X != {text}`"),
-                    None => "use plain integers, such as cents for a price".to_owned(),
+                let leave_out = &format!("leave it out with a condition such as `X != {text}`");
+                let (kind, remedy) = match self.database.constant(value).scale() {
+                    Ok(Scale::Words) => ("a number, date or time", &**leave_out),
+                    Ok(Scale::Times) => ("a number or date", &**leave_out),
+                    Ok(_) => ("a number", &**leave_out),
+                    Err(Misfit::Number) => ("a number", "use plain integers, such as cents for a price"),
+                    Err(Misfit::Moment) => ("a date or time", "write those as \"2027-01-31\" and \"09:30\""),
                 };
-                format!("{text} is text, so it cannot be ranked as a number; {remedy}")
+                format!("{text} is text, so it cannot be ranked as {kind}; {remedy}")
             }
             Fault::NotAnInteger(value) => {
                 format!("arithmetic needs integers, but got {}", self.written_constant(value))

@@ -74,7 +74,15 @@ impl Logic {
             Flaw::UnclosedQuote => {
                 ("a quote in this row is never closed".to_owned(), "write \"\" for a quote in quotes")
             }
+            Flaw::Separator => (
+                "cannot tell which of `,`, `;` and a tab separates the fields".to_owned(),
+                "name it in a first line, such as `sep=;`",
+            ),
             Flaw::Title => (doubt("a title"), delete),
+            Flaw::Blanks => (
+                "cannot tell whether this row is a title or the header".to_owned(),
+                "delete it if it is a title; if it is the header, give every column a name",
+            ),
             Flaw::Total => (doubt("a total"), delete),
             Flaw::Header => (
                 doubt("a header"),

@@ -63,7 +63,7 @@ impl<'d> Problem<'d> {
         if symbols.orders_objects {
             symbols.objects.sort_by_cached_key(|&value| logic.database.constant(value));
             (task, symbols) = translate(Symbols::new(symbols.objects));
-            let scale = |&value| logic.database.constant(value).scale().map(|scale| scale as u8);
+            let scale = |&value| logic.database.constant(value).scale().ok().map(|scale| scale as u8);
             task.scales = symbols.objects.iter().map(scale).collect();
         }
         if symbols.counts_objects {

@@ -63,9 +63,9 @@ impl Names<'_> {
             }
             Fault::Unranked(objects) => {
                 let values = objects.map(|object| self.problem.symbols.objects[object.0 as usize]);
-                let is_numeral = |&value: &_| self.logic.database.constant(value).scale().is_none();
-                let text = values.into_iter().filter(|value| value.is_text()).max_by_key(is_numeral);
-                self.logic.describe_fault(pat_datalog::Fault::Unranked(text.expect("integers share a scale")))
+                let scale = |&value: &_| self.logic.database.constant(value).scale();
+                let odd = std::cmp::max_by_key(values[0], values[1], scale);
+                self.logic.describe_fault(pat_datalog::Fault::Unranked(odd))
             }
             Fault::CostOutOfRange => format!("the cost is bound to an integer that is not from 0 to {MAX_COST}"),
             Fault::Unbound(_) | Fault::Rebound(_) | Fault::TooManyVariables | Fault::NegationInCycle => {
