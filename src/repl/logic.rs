@@ -1,7 +1,7 @@
 //! Facts, rules and questions at the prompt.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
 use pat_compiler::rules::{Clause, Source, Term};
@@ -85,7 +85,7 @@ impl Repl<'_> {
 
     /// Takes back whatever the file said when it was last loaded.
     pub fn load_program(&mut self, path: &Path, text: String) -> Outcome {
-        let (name, identity) = (path.to_string_lossy(), fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+        let (name, identity) = (path.to_string_lossy(), identity(path));
         let old = self.programs.get(&identity).map_or("", String::as_str);
         let logic = self.world.logic_mut()?;
         remove(logic, &Source::new(&name, old).clauses()?)?;
@@ -97,7 +97,7 @@ impl Repl<'_> {
         Ok(())
     }
 
-    /// The file is named after its predicate. The first new fact is shown, in case it is a header.
+    /// The same for a table, which is named after its predicate. The first new fact is shown, in case it is a header.
     pub fn load_table(&mut self, path: &Path) -> Outcome {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let is_name = |name: &str| Term::Text(name.to_owned()).to_string() == name;
@@ -108,12 +108,23 @@ impl Repl<'_> {
             let hint = Some(format!("name it yourself, with load_facts(\"name\", {:?})", path.to_string_lossy()));
             return Err(Failure::Other { message: format!("a predicate cannot be called `{stem}`"), hint }.into());
         }
-        let before = self.world.logic().facts(&name).count();
+        let old = self.tables.entry(identity(path)).or_default();
+        let logic = self.world.logic_mut()?;
+        let taken_back = remove(logic, old)?.0;
+        let before = logic.facts(&name).count();
         let load = hosts::find("load_facts").expect("the runtime has this host").host();
-        let added = load.call(self.world, &mut [(*name).into(), (*path.to_string_lossy()).into()])?;
-        let added = added.as_int().unwrap_or_default() as usize;
-        let first = self.world.logic().facts(&name).nth(before).map(|fact| format!(", starting with {fact}"));
-        self.say(format!("added {} to `{name}`{}", counted(added, "fact"), first.unwrap_or_default()))
+        if let Err(error) = load.call(self.world, &mut [(*name).into(), (*path.to_string_lossy()).into()]) {
+            let logic = self.world.logic_mut()?;
+            old.iter().try_for_each(|fact| logic.add_clause(fact))?;
+            return Err(error.into());
+        }
+        *old = self.world.logic().facts(&name).skip(before).map(|head| Clause { head, body: Vec::new() }).collect();
+        let first = old.first().map(|fact| format!(", starting with {}", fact.head)).unwrap_or_default();
+        let change = match (taken_back, counted(old.len(), "fact")) {
+            (0, added) => format!("added {added} to"),
+            (_, added) => format!("replaced {} with {added} in", counted(taken_back, "fact")),
+        };
+        self.say(format!("{change} `{name}`{first}"))
     }
 
     pub fn describe_predicate(&mut self, name: &str) -> Option<String> {
@@ -128,6 +139,10 @@ impl Repl<'_> {
             self.say(line)
         })
     }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// Removes the stored facts that match, and the rules that are written the same way. Gives how many of each.

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pat_compiler::rules::Source;
+use pat_compiler::rules::{Clause, Source};
 use pat_compiler::session::{Awaited, Definitions, Notation, Origin};
 use pat_compiler::{CompileError, Library, Problem, render_error};
 use pat_runtime::world::logic::{Cause, LogicError};
@@ -46,6 +46,8 @@ struct Repl<'w> {
     definitions: Definitions,
     /// The text of each `.dl` file as it was last loaded.
     programs: HashMap<PathBuf, String>,
+    /// The facts that each table added when it was last loaded.
+    tables: HashMap<PathBuf, Vec<Clause>>,
     is_interactive: bool,
     has_failed: bool,
 }
@@ -62,6 +64,7 @@ pub fn run(runner: &Runner) -> Result<i32, Failure> {
             library,
             definitions: Definitions::default(),
             programs: HashMap::new(),
+            tables: HashMap::new(),
             is_interactive,
             has_failed: false,
         };

@@ -102,6 +102,28 @@ fn loading_a_program_again_replaces_what_it_said_unless_it_is_wrong() {
 }
 
 #[test]
+fn loading_a_table_again_replaces_its_rows_unless_it_is_wrong() {
+    let input = r#"
+        p(mine, 1).
+        let _ = write_file("p.csv", "ann,3\nbo,4")
+        :load p.csv
+        let _ = write_file("p.csv", "ann,5")
+        :load ./p.csv
+        let _ = write_file("p.csv", "ann,6\nragged")
+        :load p.csv
+        ?- S = sum N : { p(_, N) }."#;
+    let shown = [
+        "added 2 facts to `p`, starting with p(ann, 3)",
+        "replaced 2 facts with 1 fact in `p`, starting with p(ann, 5)",
+        "S",
+        "-",
+        "6",
+        "(1 answer)",
+    ];
+    session(input).shows(&shown, &["p.csv:2"]);
+}
+
+#[test]
 fn a_table_is_loaded_as_the_predicate_that_it_is_named_after() {
     let files = [
         ("Edge.CSV", "\u{feff}a,\"b, c\"\r\n"),
