@@ -83,6 +83,12 @@ fn a_file_that_is_not_loaded_gets_a_warning() {
 }
 
 #[test]
+fn a_predicate_that_is_too_wide_to_use_is_named() {
+    let facts = format!("{FACTS}row(a, b, c, d, e, f, g).");
+    assert_refused(induce(&facts, EXAMPLES, "body_pred(row, 7).", &[]), &["`row` has 7 arguments", "max_vars"]);
+}
+
+#[test]
 fn mistakes_are_located() {
     for (line, phrase) in [
         ("hot(gin)", "full stop"),
