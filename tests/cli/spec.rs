@@ -79,6 +79,10 @@ fn json_out_writes_what_json_prints_and_is_a_baseline() {
     let changed = spec(folder.path(), "verify . --baseline out/known.json");
     assert!(changed.stdout.ends_with("1 regression(s), 0 fix(es), 0 added, 1 removed\n"), "{changed:#?}");
     assert_eq!(changed.code, Some(1));
+
+    let update = spec(folder.path(), "verify typo.zspec.zsdl --baseline out/known.json --json-out out/known.json");
+    assert_eq!(update.code, Some(2));
+    assert_eq!(parsed(&fs::read_to_string(folder.path().join("out/known.json")).unwrap()), written);
 }
 
 #[test]
