@@ -50,7 +50,10 @@ fn main() {
 
 /// Does what the command line asks, and gives the exit code.
 fn dispatch() -> Result<i32, Failure> {
-    let mut matches = arguments::definition().get_matches();
+    let mut matches = match arguments::definition().try_get_matches() {
+        Ok(matches) => matches,
+        Err(help) => return commands::exit_code(help.print(), 0).map(|_| help.exit_code()),
+    };
     let runner = Runner::from_matches(&matches)?;
     if let Some((name, matches)) = matches.subcommand() {
         #[cfg(not(target_family = "wasm"))]

@@ -104,7 +104,7 @@ fn print(text: &str) -> Result<i32, Failure> {
 }
 
 /// `code` if the result was written, and 1 if its reader has gone away.
-fn exit_code(written: io::Result<()>, code: i32) -> Result<i32, Failure> {
+pub fn exit_code(written: io::Result<()>, code: i32) -> Result<i32, Failure> {
     match written {
         Ok(()) => Ok(code),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(1),
