@@ -54,7 +54,7 @@ impl Table<'_> {
         let may_be_title = top.is_above_header() || is_cut_off(first) && (first.is_padded || first.is_phrase());
         let rival = titles.last().filter(|row| !row.is_phrase() && !self.has_blank_row(row, first));
         match rival {
-            _ if top.names_columns() || top.names_numbers() && !top.is_above_header() => Ok(()),
+            _ if top.names_columns() || top.has_label() || top.names_numbers() && !top.is_above_header() => Ok(()),
             _ if may_be_title => Err((Flaw::Title, first.offset)),
             Some(row) if !top.has_word_over_numbers() => Err((Flaw::Blanks, row.offset)),
             _ => Ok(()),
@@ -83,12 +83,14 @@ impl Table<'_> {
         }
         let heads_years =
             sure > 0 && first.fields.iter().filter(|field| is_year(field)).count() + sure == first.fields.len();
-        let is_header = names_columns || is_odd || top.has_word_over_numbers() || heads_years && top.is_apart();
+        let is_header =
+            names_columns || is_odd || top.has_label() || top.has_word_over_numbers() || heads_years && top.is_apart();
         let is_title = match titles {
             [] => first.is_phrase() && below.first().is_some_and(|next| self.has_blank_row(first, next)),
             [title, rest @ ..] => {
                 is_header
                     || title.is_phrase()
+                    || is_only_heading(&title.fields[0], &[])
                     || title.is_padded && self.has_blank_row(title, rest.first().unwrap_or(first))
             }
         };
@@ -120,12 +122,21 @@ impl Row {
 impl Top<'_> {
     /// It has no blank, and nothing that recurs below.
     fn is_apart(&self) -> bool {
-        let is_unique = |field: &String| !self.below.iter().any(|row| row.fields.contains(field));
-        self.first.fields.iter().all(|field| !field.is_empty() && is_unique(field))
+        self.first.fields.iter().all(|field| !field.is_empty() && !self.recurs(field))
     }
 
     fn names_columns(&self) -> bool {
         self.is_apart() && self.first.fields.iter().all(|field| is_heading(field, self.names))
+    }
+
+    /// It has a field such as `Name` or `user_id`, which does not recur.
+    fn has_label(&self) -> bool {
+        let is_label = |field: &String| is_only_heading(field, &[]) && !self.recurs(field);
+        !self.below.is_empty() && self.first.fields.iter().any(is_label)
+    }
+
+    fn recurs(&self, field: &String) -> bool {
+        self.below.iter().any(|row| row.fields.contains(field))
     }
 
     fn has_word_over_numbers(&self) -> bool {
@@ -141,8 +152,7 @@ impl Top<'_> {
     fn is_above_header(&self) -> bool {
         (1..self.below.len().min(PREAMBLE)).any(|next| {
             let lower = Top { first: &self.below[next - 1], below: &self.below[next..], ..*self };
-            let is_sure = lower.first.fields.iter().all(|field| is_sure_heading(field, self.names));
-            lower.names_numbers() || next == 1 && is_sure && lower.is_apart() && lower.first.fields.len() > 1
+            lower.names_numbers() || next == 1 && lower.has_label() && lower.is_apart()
         })
     }
 }
