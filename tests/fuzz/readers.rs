@@ -123,7 +123,9 @@ fn run_on_both_tiers(input: &Input) -> String {
     let source = text_of(input, SCRIPT);
     let [interpreted, compiled] = [None, jit(true)].map(|jit| run_program(&source, jit));
     let is_measured = |text: &str| ["_ms", "budgeted", "memory", "timeout"].iter().any(|word| text.contains(word));
-    if ![&source, &interpreted.errors, &compiled.errors].into_iter().any(|text| is_measured(text)) {
+    // The library's searches report progress by the clock, which takes steps.
+    let counts_reports = source.contains("include") && interpreted.errors.contains("the step budget is spent");
+    if !counts_reports && ![&source, &interpreted.errors, &compiled.errors].into_iter().any(|text| is_measured(text)) {
         assert_eq!(interpreted, compiled, "the tiers differ");
     }
     let Ending { errors, output, .. } = interpreted;

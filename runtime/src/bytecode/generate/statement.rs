@@ -91,8 +91,17 @@ impl Generator<'_> {
         self.place(next);
         step(self);
         test(self, exit);
-        self.emit(Action::Repeat(start), Vec::new(), 0, Span::default());
+        self.emit(Action::Repeat(start), Vec::new(), 0, self.latest_span());
         self.place(exit);
+    }
+
+    /// A loop has no span of its own, and a budget can run out as it repeats.
+    fn latest_span(&self) -> Span {
+        let span = |line: &Line| match line {
+            Line::Do(draft) if draft.span != Span::default() => Some(draft.span),
+            _ => None,
+        };
+        self.lines.iter().rev().find_map(span).unwrap_or_default()
     }
 
     fn for_loop(&mut self, pattern: &Pattern, source: &Expression, body: &[Statement], span: Span) {
