@@ -35,20 +35,15 @@ pub struct Reader {
 /// The processor time after which one input counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The readers share the time equally.
-pub fn fuzz(readers: &[Reader]) {
+pub fn fuzz(reader: &Reader) {
     let seconds = env::var("PAT_FUZZ_SECONDS").ok().map(|text| text.parse().expect("PAT_FUZZ_SECONDS is a number"));
-    let mut faults = Vec::new();
-    for reader in readers {
-        let mut campaign = Campaign::new(reader, seconds.map_or(1, |_| fastrand::u64(..)));
-        match seconds {
-            Some(seconds) => campaign.run_for(Duration::from_secs_f64(seconds) / readers.len() as u32),
-            None => (0..reader.quick_rounds).for_each(|_| campaign.try_mutant()),
-        }
-        assert!(campaign.messages.len() > 2, "the mutants for {} all meet the same end", reader.name);
-        faults.extend(campaign.faults);
+    let mut campaign = Campaign::new(reader, seconds.map_or(1, |_| fastrand::u64(..)));
+    match seconds {
+        Some(seconds) => campaign.run_for(Duration::from_secs_f64(seconds)),
+        None => (0..reader.quick_rounds).for_each(|_| campaign.try_mutant()),
     }
-    assert!(faults.is_empty(), "these inputs fail: {faults:#?}");
+    assert!(campaign.messages.len() > 2, "the mutants for {} all meet the same end", reader.name);
+    assert!(campaign.faults.is_empty(), "these inputs fail: {:#?}", campaign.faults);
 }
 
 struct Campaign<'r> {

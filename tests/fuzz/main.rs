@@ -27,42 +27,29 @@ use readers::*;
 #[global_allocator]
 static ALLOCATOR: Metered<System> = Metered(System);
 
-#[test]
-fn source() {
-    fuzz(&[COMPILER, FRONT_ENDS]);
+macro_rules! targets {
+    ($($name:ident: $reader:expr,)*) => {$(
+        #[test]
+        fn $name() {
+            fuzz(&$reader);
+        }
+    )*};
 }
 
-#[test]
-fn ir() {
-    fuzz(&[IR]);
-}
-
-#[test]
-fn worlds() {
-    fuzz(&[PROGRAMS, HOST_CALLS]);
-}
-
-#[test]
-fn logic() {
-    fuzz(&[DATALOG, TABLES, PDDL]);
-}
-
-#[test]
-fn schemas() {
-    fuzz(&[SCHEMAS]);
-}
-
-#[test]
-fn features() {
-    fuzz(&[FEATURES]);
-}
-
-#[test]
-fn data() {
-    fuzz(&[FORMATS, SPECS, LOGS]);
-}
-
-#[test]
-fn tasks() {
-    fuzz(&[INDUCTION, SCENARIOS]);
+targets! {
+    compiler: COMPILER,
+    front_ends: FRONT_ENDS,
+    ir: IR,
+    programs: PROGRAMS,
+    host_calls: HOST_CALLS,
+    datalog: DATALOG,
+    tables: TABLES,
+    pddl: PDDL,
+    schemas: SCHEMAS,
+    features: FEATURES,
+    formats: FORMATS,
+    specs: SPECS,
+    logs: LOGS,
+    induction: INDUCTION,
+    scenarios: SCENARIOS,
 }
