@@ -20,7 +20,7 @@ use crate::{Constant, Database, Error, Flaw, Parallelism, Predicate, Value};
 pub enum Format {
     /// Separated by tabs, with no quoting.
     Facts,
-    /// Separated by tabs; fields may be quoted.
+    /// Separated by tabs or, if there are none and several columns are due, as `Csv` is; fields may be quoted.
     Tsv,
     /// Separated by commas or, if the first rows or a `sep=` line say so, by semicolons or tabs; fields may be quoted.
     Csv,
@@ -115,6 +115,7 @@ impl<'a> Table<'a> {
                 (5, std::slice::from_ref(separator))
             }
             (Format::Csv, _) => (0, b",;\t"),
+            (Format::Tsv, _) if arity > Some(1) && !text.contains('\t') => (0, b",;"),
             _ => (0, b"\t"),
         };
         let with = |&separator: &u8| {

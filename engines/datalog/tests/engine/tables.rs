@@ -57,6 +57,12 @@ fn the_separator_is_the_one_that_fits_the_most_rows() {
 }
 
 #[test]
+fn a_tsv_file_without_tabs_is_split_only_if_its_predicate_needs_that() {
+    assert_eq!(load_into(database("p(X) :- t(X, _)."), b"a,1\nb,2\n", Format::Tsv).unwrap(), "a|1/b|2");
+    assert_eq!(load_into(database("p(X) :- t(X)."), b"a,x\nb,y\n", Format::Tsv).unwrap(), "a,x/b,y");
+}
+
+#[test]
 fn only_spreadsheet_formats_have_quotes() {
     assert_eq!(load(b"\"a,\nb\",5\" nail\n", Format::Csv).unwrap(), "a,\nb|5\" nail");
     assert_eq!(load(b"\"say \"\"hi\"\"\"\t_\n", Format::Tsv).unwrap(), "say \"hi\"|_");
