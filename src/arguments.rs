@@ -1,6 +1,6 @@
 //! The shape of the command line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, Command, value_parser};
 
@@ -46,6 +46,12 @@ pub fn definition() -> Command {
         .subcommands(
             COMMANDS.iter().map(|command| Command::new(command.name).about(command.about).defer(command.define)),
         )
+}
+
+/// Options start with a dash, and no command has a dot in its name.
+pub fn can_only_be_a_file(word: &OsStr) -> bool {
+    let bytes = word.as_encoded_bytes();
+    !bytes.starts_with(b"-") && bytes.contains(&b'.')
 }
 
 pub fn flag(name: &'static str, help: &'static str) -> Arg {

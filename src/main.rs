@@ -28,7 +28,7 @@ mod tier;
 
 #[cfg(target_family = "wasm")]
 use std::alloc::System as Allocator;
-use std::process;
+use std::{env, process};
 
 #[cfg(not(target_family = "wasm"))]
 use allocator::Thrifty as Allocator;
@@ -50,6 +50,11 @@ fn main() {
 
 /// Does what the command line asks, and gives the exit code.
 fn dispatch() -> Result<i32, Failure> {
+    // To build the parser would be a good part of a short script's time.
+    let mut words = env::args_os().skip(1);
+    if let Some(file) = words.next().filter(|word| arguments::can_only_be_a_file(word)) {
+        return script::run(file, words, false, script::compile, &Runner::without_options()?);
+    }
     let mut matches = match arguments::definition().try_get_matches() {
         Ok(matches) => matches,
         Err(help) => return commands::exit_code(help.print(), 0).map(|_| help.exit_code()),

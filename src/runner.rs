@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgMatches};
 use pat_compiler::Library;
 use pat_runtime::{Error, JitFactory, Setup, Value, World};
 
@@ -47,7 +47,9 @@ impl Runner {
 
     /// For a run whose every argument is the script's.
     pub fn without_options() -> Result<Runner, Failure> {
-        Runner::from_matches(&Command::new("pat").args(Runner::options()).get_matches_from(["pat"]))
+        let (library, tier) = (bundled::library(), Tier::of_mode(None)?);
+        let jit = tier.jit(false, false);
+        Ok(Runner { library, tier, dumps_ir: false, jit, shows_statistics: false, shows_profile: false })
     }
 
     /// A world that is set up like this but for its library and tier.

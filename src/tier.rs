@@ -35,8 +35,13 @@ impl Tier {
         if matches.get_flag("no-jit") {
             return Ok(Tier::Interpreter);
         }
+        Tier::of_mode(matches.get_one("jit-mode"))
+    }
+
+    /// The mode of this name, or else the inherited one.
+    pub fn of_mode(name: Option<&String>) -> Result<Tier, Failure> {
         let inherited = || env::var_os(MODE_VARIABLE).filter(|value| !value.is_empty());
-        let Some(wanted) = matches.get_one::<String>("jit-mode").map(Into::into).or_else(inherited) else {
+        let Some(wanted) = name.map(Into::into).or_else(inherited) else {
             return Ok(Tier::Adaptive);
         };
         MODES.iter().find(|(name, _)| *name == wanted).map(|&(_, tier)| tier).ok_or_else(|| Failure::Other {

@@ -37,6 +37,13 @@ pub struct Unit {
 /// The tables that are as long as the library, both blank. One child world hands them on to the next.
 pub(crate) struct Tables(Vec<Option<Rc<Function>>>, Vec<Value>);
 
+/// A table with room for a program's entries too. Pages that are never touched cost nothing, and a copy would.
+fn roomy<T: Clone>(blank: T, length: usize) -> Vec<T> {
+    let mut table = Vec::with_capacity(2 * length);
+    table.resize(length, blank);
+    table
+}
+
 pub struct Code {
     pub library: Arc<Library>,
     patience: Patience,
@@ -59,7 +66,7 @@ pub struct Code {
 
 impl Code {
     pub(crate) fn new(library: Arc<Library>, patience: Patience, spare: Option<Tables>) -> Code {
-        let blank = || Tables(vec![None; library.function_count()], vec![Value::UNBOUND; library.global_count()]);
+        let blank = || Tables(roomy(None, library.function_count()), roomy(Value::UNBOUND, library.global_count()));
         let Tables(functions, globals) = spare.unwrap_or_else(blank);
         Code {
             units: Vec::new(),
@@ -131,7 +138,8 @@ impl Code {
 
     /// Keeps the functions from ever being freed.
     pub(crate) fn leak(&self) {
-        std::mem::forget((self.units.clone(), self.functions.clone()));
+        std::mem::forget(self.units.clone());
+        self.functions.iter().flatten().cloned().for_each(std::mem::forget);
     }
 
     /// Each is made again, with no bytecode, when it is next referred to.
