@@ -36,7 +36,7 @@ mod machine_code {
 
     #[test]
     fn a_profile_says_why_code_left_the_jit() {
-        let script = "let n = 1\nfor step in range(1, 2000) do\nlet n = n + step * 9000000000000\nend";
+        let script = "let n = 1\nfor step in range(1, 20000) do\nlet n = n + step * 90000000000\nend";
         let report = run(script, &["--profile", "main.patlang"]).stderr;
         assert!(report.contains("main at main.patlang:3:11: an integer outgrew 64 bits"), "{report}");
     }

@@ -12,11 +12,15 @@ use pat_runtime::jit::Patience;
 use crate::health::Gate;
 use crate::translate;
 
-/// When code is first offered. Integer code is due then: it has few guards, so it is cheap to compile.
+/// When code is first offered.
 pub const FIRST_OFFER: Patience = Patience { calls: PASSES, iterations: PASSES };
 const PASSES: u32 = 500;
 /// Compiling an instruction takes about as long as interpreting it this many times.
 const BREAK_EVEN: u64 = 2500;
+/// Integer code has few guards, so it costs little more than any compilation does: about this many instructions.
+const LEAST_COST: usize = 60_000;
+/// What a call or a turn of a loop costs the interpreter, in instructions.
+const PASS_COST: usize = 10;
 const LONGEST_WAIT: u64 = 50_000;
 
 #[derive(Clone, Copy)]
@@ -76,7 +80,7 @@ pub fn loops_around(bytecode: &Bytecode, position: usize) -> impl Iterator<Item 
 /// How many more passes, like those so far, will have cost as much as compiling from this gate.
 fn passes_to_break_even(gate: &Gate, bytecode: &Bytecode, passes: u32) -> u32 {
     if translate::is_integer_code(bytecode) {
-        return 0;
+        return ((LEAST_COST / (bytecode.instructions.len() + PASS_COST)) as u32).saturating_sub(passes);
     }
     let (start, copies) = match *gate {
         Gate::Call(_) => (0, 1),
