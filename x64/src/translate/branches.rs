@@ -5,7 +5,6 @@ use pat_runtime::value::{Tag, Types};
 
 use super::Translator;
 use super::guards::has_types;
-use super::numbers::REAL;
 use super::path::Slot;
 use super::texts::IN_HEAD;
 use crate::helpers;
@@ -125,7 +124,6 @@ impl Translator<'_> {
                     let shifted = this.int(IntOp::Add, integer.payload, EXACT);
                     this.guard(Check::Below.of(shifted, 2 * EXACT));
                 }
-                debug_assert!((left.types | right.types).is_within(REAL));
                 check(this.as_float(left), this.as_float(right))
             });
         }

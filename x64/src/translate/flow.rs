@@ -31,8 +31,10 @@ impl Translator<'_> {
     /// Keeps the current path for where the condition holds, and gives one for where it does not. Either may be none.
     pub(super) fn split(&mut self, condition: Condition) -> Option<Path> {
         let condition = match self.decide(condition) {
-            Ok(true) => return None,
-            Ok(false) => return self.path.take(),
+            Ok(holds) => {
+                self.narrow_registers(if holds { condition } else { !condition });
+                return self.path.take_if(|_| !holds);
+            }
             Err(condition) => condition,
         };
         let (otherwise, then) = (self.new_block(Placement::Aside), self.new_block(Placement::InLine));

@@ -93,11 +93,19 @@ impl Translator<'_> {
     }
 
     /// Notes that a condition, in the form that [`Translator::decide`] gives, holds on the path.
-    pub(super) fn assume(&mut self, Condition { check, outcome, operands }: Condition) {
-        let is_of_a_register = self.path().slots.iter().any(|(_, slot)| slot.head == operands[0]);
-        let (Check::Tag { wanted, .. }, true) = (check, is_of_a_register) else {
-            return self.path().remember(Kind::Guard(check, outcome), &operands, &[], false);
-        };
+    pub(super) fn assume(&mut self, condition: Condition) {
+        if !self.narrow_registers(condition) {
+            self.path().remember(Kind::Guard(condition.check, condition.outcome), &condition.operands, &[], false);
+        }
+    }
+
+    /// Whether the condition is on the types of registers, which then have only those that it allows. That is due even
+    /// if the condition is known: a head may be checked as it is first read, and be read again into a register.
+    pub(super) fn narrow_registers(&mut self, Condition { check, outcome, operands }: Condition) -> bool {
+        let Check::Tag { wanted, .. } = check else { return false };
+        if self.path().slots.iter().all(|(_, slot)| slot.head != operands[0]) {
+            return false;
+        }
         let wanted = Types::from_bits(if outcome { wanted } else { !wanted });
         for (register, slot) in self.path().slots.clone() {
             if slot.head == operands[0] && slot.types.overlaps(wanted) {
@@ -105,6 +113,7 @@ impl Translator<'_> {
                 self.path().set(register, narrowed);
             }
         }
+        true
     }
 
     fn narrow(&mut self, slot: Slot, wanted: Types) -> Slot {
@@ -115,14 +124,17 @@ impl Translator<'_> {
 
     /// Leaves the instruction to the interpreter unless the condition holds. Nothing of it may have happened yet.
     pub(super) fn guard(&mut self, condition: Condition) {
-        let condition = match self.decide(condition) {
-            Ok(true) => return,
-            Ok(false) => Check::Equal.of(self.in_register(Word::Known(0), false), 1),
-            Err(condition) => condition,
+        let test = match self.decide(condition) {
+            Ok(true) => None,
+            Ok(false) => Some(Check::Equal.of(self.in_register(Word::Known(0), false), 1)),
+            Err(test) => Some(test),
         };
-        let exit = self.snapshot(None, false);
-        self.push(Kind::Guard(condition.check, condition.outcome), &condition.operands, 0, exit);
-        self.assume(condition);
+        if let Some(test) = test {
+            let exit = self.snapshot(None, false);
+            self.push(Kind::Guard(test.check, test.outcome), &test.operands, 0, exit);
+            self.assume(test);
+        }
+        self.narrow_registers(condition);
     }
 
     /// The types to prepare for in the operand at this index: those it has had, where that is possible here.
@@ -152,6 +164,7 @@ impl Translator<'_> {
                 return self.join(others);
             }
         }
+        debug_assert!((0..wanted.len()).all(|index| self.operand(index).types.is_within(wanted[index])));
         body(self);
         others.extend(self.path.take());
         self.join(others);

@@ -8,7 +8,7 @@ use super::path::Slot;
 use super::ranges::Range;
 use crate::ssa::{Check, FloatOp, IntOp, Kind, Rounding, Word};
 
-pub const REAL: Types = Types::INT.with(Tag::Float);
+const REAL: Types = Types::INT.with(Tag::Float);
 
 fn float(value: f64) -> Word {
     Word::Known(value.to_bits() as i64)
